@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <optional>
+
+#include "codonbayes/core/error.hpp"
+#include "codonbayes/core/run.hpp"
+#include "codonbayes/data/dataset.hpp"
+
+namespace codonbayes {
+
+/// An empty path is a file that was not given.
+struct InputFiles {
+  std::filesystem::path alignment = {};
+  std::filesystem::path tree = {};
+  std::filesystem::path profiles = {};
+  std::filesystem::path traits = {};
+  std::filesystem::path calibrations = {};
+  int genetic_code = 1;
+  bool mask_stops = false;
+};
+
+/// Reads the files and matches them to each other. One InputError lists the faults of all files.
+[[nodiscard]] Dataset load_dataset(const InputFiles& files, Notices& notices);
+
+/// For simulation: no alignment is read, and every codon of the tree's tips is missing. The number of sites, if not
+/// given, is that of the profiles.
+[[nodiscard]] Dataset load_tree_alone(const InputFiles& files, std::optional<std::size_t> sites, Notices& notices);
+
+/// A canonical text for each part of a dataset (`alignment`, `tree`, `genetic_code`, `profiles`, ...).
+[[nodiscard]] AnalysisTexts to_texts(const Dataset& data);
+/// Gives back exactly the dataset that `to_texts` was given. Other entries are ignored.
+[[nodiscard]] Dataset from_texts(const AnalysisTexts& texts);
+
+}  // namespace codonbayes

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "codonbayes/core/option.hpp"
+#include "codonbayes/core/sampler.hpp"
+#include "codonbayes/data/dataset.hpp"
+
+namespace codonbayes {
+
+/// All that decides a posterior.
+struct Analysis {
+  Dataset data;
+  Settings settings;
+  Arrays fixed = {};  ///< Parameters held at given values (`--set`), by their output names.
+};
+
+struct Simulation {
+  Alignment alignment;
+  Tree tree;                       ///< With the true branch lengths.
+  std::unique_ptr<Sampler> truth;  ///< Its draw and its state are the true values.
+};
+
+/// What the commands need of a model. Each function throws InputError for fixed values that are unknown, out of range
+/// or lacking. A sampler refers to its analysis, which must outlive it.
+struct Model {
+  std::string name;
+  std::string description;
+  std::vector<Option> options;
+  std::vector<std::string> tables;  ///< Which of `profiles`, `traits` and `calibrations` it uses.
+
+  std::function<std::unique_ptr<Sampler>(const Analysis&, ChainKey)> make_sampler;
+  /// At the tree's lengths and the fixed values.
+  std::function<double(const Analysis&)> log_likelihood;
+  /// Fills in the dataset's alignment. What neither the inputs nor the fixed values give is drawn from the prior.
+  std::function<Simulation(const Analysis&, std::uint64_t seed)> simulate;
+  /// An estimate for one chain, without its stored draws.
+  std::function<std::size_t(const Analysis&)> bytes_per_chain;
+
+  [[nodiscard]] Settings default_settings() const;
+};
+
+/// Every model; the first is the default.
+[[nodiscard]] const std::vector<Model>& models();
+
+}  // namespace codonbayes
