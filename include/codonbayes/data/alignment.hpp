@@ -26,6 +26,11 @@ struct Alignment {
   [[nodiscard]] Symbol at(std::size_t taxon, std::size_t site) const { return symbols[taxon * sites + site]; }
   [[nodiscard]] Symbol& at(std::size_t taxon, std::size_t site) { return symbols[taxon * sites + site]; }
   [[nodiscard]] CodonSet codons(Symbol symbol, const GeneticCode& code) const;
+  bool operator==(const Alignment&) const = default;
 };
+
+/// One line a sequence, with `---` for a missing codon and IUPAC letters for an ambiguous one. White space would end a
+/// name, so it is written as underscores.
+[[nodiscard]] std::string to_fasta(const Alignment& alignment, const GeneticCode& code);
 
 }  // namespace codonbayes

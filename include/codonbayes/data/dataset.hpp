@@ -1,6 +1,9 @@
 #pragma once
 
 #include <array>
+#include <limits>
+#include <optional>
+#include <string>
 #include <vector>
 
 #include "codonbayes/data/alignment.hpp"
@@ -12,6 +15,22 @@ namespace codonbayes {
 /// Positive values that sum to 1, in the order of `kAminoAcidLetters`.
 using Profile = std::array<double, kAminoAcids>;
 
+struct Trait {
+  std::string name;
+  std::vector<double> values;  ///< One for each taxon of the alignment; NaN where it is missing.
+};
+
+/// Bounds on the age of an inner node. A lower bound of 0 and an infinite upper bound are no bounds.
+struct Calibration {
+  int node = 0;
+  double lower = 0;
+  double upper = std::numeric_limits<double>::infinity();
+  std::optional<double> lower_tail = {};  ///< The probability below the lower bound, if the user gave one.
+  std::optional<double> upper_tail = {};
+
+  bool operator==(const Calibration&) const = default;
+};
+
 /// Inputs that agree with each other.
 struct Dataset {
   GeneticCode code;
@@ -20,6 +39,8 @@ struct Dataset {
   /// Either all branches have lengths, which are positive, or none has.
   Tree tree;
   std::vector<Profile> profiles = {};  ///< Measured preferences: one for each site, or none.
+  std::vector<Trait> traits = {};
+  std::vector<Calibration> calibrations = {};  ///< In the order of their nodes, at most one each.
 };
 
 }  // namespace codonbayes

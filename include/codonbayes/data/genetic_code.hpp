@@ -10,6 +10,8 @@
 namespace codonbayes {
 
 inline constexpr std::string_view kNucleotideLetters = "ACGT";
+/// The IUPAC letter of each set of nucleotides, with bits 1, 2, 4 and 8 for A, C, G and T.
+inline constexpr std::string_view kIupacLetters = "-ACMGRSVTWYHKDBN";
 inline constexpr std::string_view kAminoAcidLetters = "ACDEFGHIKLMNPQRSTVWY";
 inline constexpr int kNucleotides = 4;
 inline constexpr int kAminoAcids = 20;
@@ -36,6 +38,7 @@ class GeneticCode {
   [[nodiscard]] int amino_acid(int codon) const { return amino_acid_[codon]; }
   [[nodiscard]] bool is_stop(int codon) const { return amino_acid_[codon] == kStop; }
   [[nodiscard]] CodonSet sense_codons() const;
+  bool operator==(const GeneticCode&) const = default;
 
  private:
   GeneticCode(int number, std::string_view name, std::string_view amino_acids);

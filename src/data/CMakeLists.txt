@@ -1,0 +1,1 @@
+codonbayes_layer(data)

@@ -1,0 +1,1 @@
+codonbayes_tests(data codonbayes::data)
