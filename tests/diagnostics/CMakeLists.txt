@@ -1,0 +1,1 @@
+codonbayes_tests(diagnostics codonbayes::diagnostics)
