@@ -21,6 +21,9 @@ struct ChainOutput {
   Values draws;                          ///< For each variable of `schema.draw`, its values of all draws in turn.
   std::vector<Values> states;            ///< For each kept state, the values of `schema.state`.
   std::vector<std::size_t> state_draws;  ///< For each kept state, its draw, from 0.
+
+  /// Drops the states of the draws for which `wanted` is false.
+  void keep_states(const std::function<bool(std::size_t draw)>& wanted);
 };
 
 /// A run in memory. All chains have the same number of draws and the same kept states.

@@ -1,0 +1,1 @@
+codonbayes_layer(mcmc PUBLIC codonbayes::core codonbayes::diagnostics PRIVATE codonbayes::numeric)

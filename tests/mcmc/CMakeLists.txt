@@ -1,0 +1,1 @@
+codonbayes_tests(mcmc codonbayes::mcmc codonbayes::numeric)
