@@ -10,7 +10,8 @@
 
 namespace codonbayes {
 
-/// What is left out keeps the value that an existing run has stored, or else takes its default.
+/// What is left out takes its default, but an existing run keeps its seed, chains and warm-up, and under `resume` its
+/// length as well.
 struct RunOptions {
   std::filesystem::path output;  ///< The run file.
   bool force = false;            ///< Start afresh, replacing whatever is there.
