@@ -6,6 +6,8 @@
 #include <atomic>
 #include <exception>
 
+#include "denormals.hpp"
+
 namespace codonbayes {
 
 void with_threads(int threads, const std::function<void()>& work) {
@@ -38,7 +40,8 @@ void parallel_for(std::size_t count, const std::function<void(std::size_t)>& bod
     }
   };
 
-  // A task is an offer of work to an idle thread. One that nobody takes up finds no index left and costs next to nothing.
+  // A task is an offer of work to an idle thread. One that nobody takes up finds no index left and costs next to
+  // nothing.
   const std::size_t workers = std::min<std::size_t>(count, omp_get_num_threads());
   if (workers > 1) {
 #pragma omp taskgroup
@@ -53,6 +56,14 @@ void parallel_for(std::size_t count, const std::function<void(std::size_t)>& bod
     take_indices();
   }
   if (failure) std::rethrow_exception(failure);
+}
+
+void parallel_ranges(int count, int grain, const std::function<void(int, int)>& body) {
+  parallel_for((count + grain - 1) / grain, [&](std::size_t piece) {
+    const FlushDenormals flush;
+    const int begin = static_cast<int>(piece) * grain;
+    body(begin, std::min(count, begin + grain));
+  });
 }
 
 }  // namespace codonbayes

@@ -12,4 +12,8 @@ void with_threads(int threads, const std::function<void()>& work);
 /// If some throw, the exception of the lowest index is thrown once all have ended.
 void parallel_for(std::size_t count, const std::function<void(std::size_t)>& body);
 
+/// Numerical work on the range [0, count), cut into pieces of `grain`: calls `body(begin, end)` for each through
+/// `parallel_for`, with denormal numbers flushed. The pieces do not depend on the threads.
+void parallel_ranges(int count, int grain, const std::function<void(int, int)>& body);
+
 }  // namespace codonbayes

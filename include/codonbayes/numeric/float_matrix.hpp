@@ -1,0 +1,51 @@
+#pragma once
+
+#include <boost/align/aligned_allocator.hpp>
+#include <cstddef>
+#include <span>
+#include <vector>
+
+namespace codonbayes {
+
+/// Rows that are aligned and padded for vectors of any width.
+class FloatMatrix {
+ public:
+  static constexpr int kPadding = 16;
+
+  FloatMatrix() = default;
+  FloatMatrix(int rows, int columns) { assign(rows, columns); }
+
+  /// Sets the shape, with every value 0.
+  void assign(int rows, int columns) {
+    values_.clear();
+    reshape(rows, columns);
+  }
+  /// Sets the shape, for a caller that will write every value, padding included.
+  void reshape(int rows, int columns) {
+    rows_ = rows;
+    columns_ = columns;
+    stride_ = (columns + kPadding - 1) / kPadding * kPadding;
+    values_.resize(static_cast<std::size_t>(rows) * stride_);
+  }
+
+  [[nodiscard]] int rows() const { return rows_; }
+  [[nodiscard]] int columns() const { return columns_; }
+  [[nodiscard]] int stride() const { return stride_; }
+  [[nodiscard]] float* operator[](int row) { return values_.data() + static_cast<std::size_t>(row) * stride_; }
+  [[nodiscard]] const float* operator[](int row) const {
+    return values_.data() + static_cast<std::size_t>(row) * stride_;
+  }
+  /// Without the padding.
+  [[nodiscard]] std::span<float> row(int row) { return {(*this)[row], static_cast<std::size_t>(columns_)}; }
+  [[nodiscard]] std::span<const float> row(int row) const { return {(*this)[row], static_cast<std::size_t>(columns_)}; }
+  /// With the padding.
+  [[nodiscard]] std::span<float> all() { return values_; }
+
+ private:
+  int rows_ = 0;
+  int columns_ = 0;
+  int stride_ = 0;
+  std::vector<float, boost::alignment::aligned_allocator<float, kPadding * sizeof(float)>> values_;
+};
+
+}  // namespace codonbayes

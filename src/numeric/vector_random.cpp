@@ -1,0 +1,58 @@
+#include <array>
+
+#include "codonbayes/numeric/random.hpp"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "vector_random.cpp"
+#include <hwy/foreach_target.h>
+// The next headers are read once for each target, so they follow foreach_target.h.
+#include <hwy/contrib/math/math-inl.h>
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace codonbayes::HWY_NAMESPACE {
+namespace hn = hwy::HWY_NAMESPACE;
+
+// Rejection from the distribution function (1 - exp(-g))^shape (Kundu and Gupta 2007), which accepts 88% or more for a
+// shape below 1. With y = 1 - exp(-g), the ratio of the densities is (g / y)^(shape - 1).
+void fill_small_log_gamma(Stream& stream, float shape, std::span<float> values) {
+  constexpr std::size_t kBatch = 16;
+  const hn::CappedTag<float, kBatch> d;
+  HWY_ALIGN std::array<float, 2 * kBatch> batch;
+  float* const candidates = batch.data();
+  float* const margins = batch.data() + kBatch;
+  std::size_t filled = 0;
+  while (filled < values.size()) {
+    stream.fill_uniform(batch);
+    for (std::size_t i = 0; i < kBatch; i += hn::Lanes(d)) {
+      const auto log_y = hn::Log(d, hn::Load(d, candidates + i)) / hn::Set(d, shape);
+      const auto y = hn::Min(hn::Exp(d, hn::Max(log_y, hn::Set(d, -20.0F))), hn::Set(d, 1 - 0x1p-24F));
+      const auto log_ratio = hn::Log(d, hn::Neg(hn::Log1p(d, hn::Neg(y))) / y);
+      hn::Store(log_y + log_ratio, d, candidates + i);
+      hn::Store(hn::Set(d, shape - 1) * log_ratio - hn::Log(d, hn::Load(d, margins + i)), d, margins + i);
+    }
+    for (std::size_t i = 0; i < kBatch && filled < values.size(); ++i) {
+      values[filled] = candidates[i];
+      filled += margins[i] > 0 ? 1 : 0;
+    }
+  }
+}
+
+}  // namespace codonbayes::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace codonbayes {
+
+HWY_EXPORT(fill_small_log_gamma);
+
+void Stream::fill_log_gamma(double shape, std::span<float> values) {
+  if (shape < 1) {
+    HWY_DYNAMIC_DISPATCH(fill_small_log_gamma)(*this, static_cast<float>(shape), values);
+  } else {
+    for (float& value : values) value = static_cast<float>(log_gamma(shape));
+  }
+}
+
+}  // namespace codonbayes
+#endif

@@ -1,0 +1,1 @@
+codonbayes_tests(numeric codonbayes::numeric codonbayes::simd)

@@ -1,0 +1,116 @@
+#include "codonbayes/numeric/random.hpp"
+
+#include <gtest/gtest.h>
+
+#include <boost/math/special_functions/gamma.hpp>
+#include <set>
+#include <vector>
+
+#include "codonbayes/numeric/moves.hpp"
+#include "support/every_target.hpp"
+#include "support/sample_mean.hpp"
+
+namespace codonbayes {
+namespace {
+
+constexpr int kDraws = 100'000;
+
+template <typename Logs>
+void expect_log_gamma_law(const Logs& logs, double shape) {
+  for (const double probability : {0.02, 0.3, 0.7, 0.98, 0.999}) {
+    // Far down, the distribution function is x^shape / Gamma(shape + 1), and its quantile underflows.
+    const double far_down = (std::log(probability) + std::lgamma(shape + 1)) / shape;
+    const double cut = far_down < -30 ? far_down : std::log(boost::math::gamma_p_inv(shape, probability));
+    SampleMean below;
+    for (const double value : logs) below.add(value < cut ? 1 : 0);
+    EXPECT_TRUE(below.agrees_with(probability)) << "shape " << shape;
+  }
+}
+
+TEST(Random, LogGammaFollowsItsLawAtEveryShape) {
+  Stream stream = Randomness(1, 0, 0).stream();
+  for (const double shape : {1e-4, 0.05, 0.5, 0.99, 1.0, 2.5, 400.0}) {
+    std::vector<double> singles(kDraws);
+    for (double& value : singles) value = stream.log_gamma(shape);
+    expect_log_gamma_law(singles, shape);
+    on_every_target([&] {
+      std::vector<float> batch(kDraws);
+      stream.fill_log_gamma(shape, batch);
+      expect_log_gamma_law(batch, shape);
+    });
+  }
+}
+
+TEST(Random, EveryPartOfTheKeyChangesTheStream) {
+  const auto first = [](Stream stream) { return stream.uniform(); };
+  Randomness random(1, 2, 3);
+  const StreamFamily family = random.family();
+  const std::set<double> values{first(family.at(0)),
+                                first(family.at(1)),
+                                first(random.stream()),
+                                first(Randomness(9, 2, 3).stream()),
+                                first(Randomness(1, 9, 3).stream()),
+                                first(Randomness(1, 2, 9).stream())};
+  EXPECT_EQ(values.size(), 6);
+  EXPECT_EQ(first(Randomness(1, 2, 3).stream()), first(family.at(0)));
+}
+
+TEST(Random, PickFollowsTheWeightsAndSkipsZeros) {
+  Stream stream = Randomness(1, 0, 0).stream();
+  const std::array weights{0.0, 1.0, 0.0, 3.0, 0.0};
+  SampleMean last;
+  for (int draw = 0; draw < kDraws; ++draw) {
+    const int index = stream.pick(weights);
+    ASSERT_TRUE(index == 1 || index == 3);
+    last.add(index == 3 ? 1 : 0);
+  }
+  EXPECT_TRUE(last.agrees_with(0.75));
+  EXPECT_EQ(stream.pick(std::array{0.0, 0.0}), -1);
+}
+
+TEST(Moves, OverrelaxationKeepsTheGammaLawAndCrossesTheMode) {
+  Stream stream = Randomness(1, 0, 0).stream();
+  for (const double shape : {1.0, 2.0, 30.0}) {
+    std::vector<double> logs(kDraws);
+    SampleMean covariance;
+    for (double& log_value : logs) {
+      const double before = stream.gamma(shape);
+      double value = overrelax_gamma(before, shape, stream);
+      covariance.add((before - shape) * (value - shape) / shape);
+      for (int move = 0; move < 5; ++move) value = overrelax_gamma(value, shape, stream);
+      log_value = std::log(value);
+    }
+    expect_log_gamma_law(logs, shape);
+    EXPECT_LT(covariance.mean() + kStandardErrors * covariance.standard_error(), shape < 10 ? 0 : -0.8);
+  }
+}
+
+TEST(Moves, ReachTheirTargetsFromOnePoint) {
+  Stream stream = Randomness(1, 0, 0).stream();
+  SampleMean normal;
+  SampleMean gamma;
+  SampleMean beta;
+  for (int chain = 0; chain < 5000; ++chain) {
+    double real = 0;
+    double positive = 1;
+    double first = 0.5;
+    double second = 0.5;
+    Metropolis moves(stream, [&] {
+      return -(real - 1) * (real - 1) / 2 + 2 * std::log(positive) - positive + 4 * std::log(first) + std::log(second);
+    });
+    for (int move = 0; move < 40; ++move) {
+      moves.shift(real, 1);
+      moves.scale(positive, 0.6);
+      moves.transfer(first, second, 0.9);
+    }
+    normal.add(real);
+    gamma.add(positive);
+    beta.add(first);
+  }
+  EXPECT_TRUE(normal.agrees_with(1));
+  EXPECT_TRUE(gamma.agrees_with(3));
+  EXPECT_TRUE(beta.agrees_with(5.0 / 7));
+}
+
+}  // namespace
+}  // namespace codonbayes
