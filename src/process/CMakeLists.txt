@@ -1,0 +1,1 @@
+codonbayes_layer(process PUBLIC codonbayes::numeric codonbayes::data PRIVATE codonbayes::simd)

@@ -1,0 +1,1 @@
+codonbayes_tests(process codonbayes::process test_support)
