@@ -1,0 +1,22 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "codonbayes/numeric/float_matrix.hpp"
+#include "codonbayes/phylo/histories.hpp"
+#include "codonbayes/process/fitness_tables.hpp"
+
+namespace codonbayes {
+
+/// All that the histories say about a branch's length x: their density is x^events * exp(-x * exposure).
+struct RateStatistic {
+  double events = 0;
+  double exposure = 0;
+};
+
+/// By node. Site i has column `site_group[i]` of the table from `tabulate_fitness`.
+[[nodiscard]] std::vector<RateStatistic> branch_statistics(const Histories& histories, const CodonMutation& mutation,
+                                                           const FloatMatrix& table, std::span<const int> site_group);
+
+}  // namespace codonbayes

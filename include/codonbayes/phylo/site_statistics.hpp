@@ -1,0 +1,51 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "codonbayes/numeric/float_matrix.hpp"
+#include "codonbayes/phylo/histories.hpp"
+#include "codonbayes/process/fitness_tables.hpp"
+
+namespace codonbayes {
+
+/// All that the histories say about the profiles and about mutation, at given branch lengths. Reading it after the
+/// histories or the lengths have moved throws.
+class SiteStatistics {
+ public:
+  struct Term {
+    int row;  ///< Of `StatisticRows`.
+    float value;
+  };
+
+  SiteStatistics(const Histories& histories, const CodonGraph& graph, std::span<const double> lengths);
+
+  [[nodiscard]] const StatisticRows& rows() const { return rows_; }
+  [[nodiscard]] int sites() const { return static_cast<int>(start_.size()) - 1; }
+  [[nodiscard]] std::span<const Term> of(int site) const {
+    return {&terms_[start_[site]], terms_.data() + start_[site + 1]};
+  }
+  /// Sums the sites of each group into a column.
+  void sum_by(std::span<const int> site_group, int groups, FloatMatrix& totals) const;
+
+  [[nodiscard]] const NucleotideMatrix& nucleotide_changes() const { return nucleotide_changes_; }
+  [[nodiscard]] const std::array<double, kNucleotides>& root_nucleotides() const { return root_nucleotides_; }
+
+  void require_fresh() const;
+
+ private:
+  const Histories& histories_;
+  std::uint64_t revision_;
+  std::span<const double> lengths_;
+  std::vector<double> lengths_used_;
+
+  StatisticRows rows_;
+  std::vector<Term> terms_;
+  std::vector<std::size_t> start_;
+  NucleotideMatrix nucleotide_changes_{};
+  std::array<double, kNucleotides> root_nucleotides_{};
+};
+
+}  // namespace codonbayes

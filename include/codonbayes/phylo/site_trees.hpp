@@ -1,0 +1,51 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "codonbayes/data/alignment.hpp"
+#include "codonbayes/data/tree.hpp"
+
+namespace codonbayes {
+
+/// A tree with each site's data at its nodes. A branch has the number of the node below it.
+class SiteTrees {
+ public:
+  /// The symbol of an inner node with data below it. One without is `kMissing`, and its subtree is summed out.
+  static constexpr Symbol kInner = UINT16_MAX;
+
+  struct CodonCount {
+    int codon;
+    int tips;
+  };
+
+  SiteTrees(const Tree& tree, const Alignment& alignment, const GeneticCode& code);
+
+  [[nodiscard]] int nodes() const { return static_cast<int>(parent_.size()); }
+  [[nodiscard]] int sites() const { return static_cast<int>(observed_.size()); }
+  [[nodiscard]] int parent(int node) const { return parent_[node]; }
+  /// One past the last node of the subtree.
+  [[nodiscard]] int end(int node) const { return end_[node]; }
+  [[nodiscard]] int tips_below(int node) const { return tips_below_[node]; }
+
+  /// By node.
+  [[nodiscard]] std::span<const Symbol> symbols(int site) const {
+    return {&symbols_[static_cast<std::size_t>(site) * parent_.size()], parent_.size()};
+  }
+  [[nodiscard]] int symbol_count() const { return static_cast<int>(codons_.size()); }
+  [[nodiscard]] CodonSet codons(Symbol symbol) const { return codons_[symbol]; }
+  /// The unambiguous codons of a site.
+  [[nodiscard]] std::span<const CodonCount> observed(int site) const { return observed_[site]; }
+
+ private:
+  std::vector<int> parent_;
+  std::vector<int> end_;
+  std::vector<int> tips_below_;
+  std::vector<Symbol> symbols_;
+  std::vector<CodonSet> codons_;
+  std::vector<std::vector<CodonCount>> observed_;
+};
+
+}  // namespace codonbayes

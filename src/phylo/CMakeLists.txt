@@ -1,0 +1,1 @@
+codonbayes_layer(phylo PUBLIC codonbayes::process PRIVATE codonbayes::simd)

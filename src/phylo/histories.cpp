@@ -1,0 +1,125 @@
+#include "codonbayes/phylo/histories.hpp"
+
+#include <cstdlib>
+#include <limits>
+#include <numeric>
+#include <optional>
+#include <stdexcept>
+#include <string>
+#include <utility>
+
+#include "capped_process.hpp"
+#include "conditional_history.hpp"
+#include "pruning.hpp"
+#include "skeleton.hpp"
+
+namespace codonbayes {
+namespace {
+
+// Cutting the series costs no accuracy in the histories: a proposal is a Gibbs draw among the histories that fit the
+// series, and a site whose own does not fit keeps it. Now and then a site gets the spare terms, so it is not stuck.
+const double kTailOfTree = getenv("TAIL") ? atof(getenv("TAIL")) : 0.01;
+constexpr int kLeastTerms = 4;
+constexpr int kSpareTerms = 6;
+constexpr double kShareWithSpare = 1.0 / 32;
+
+template <typename T>
+struct Pruner {
+  JumpProcess<T> process;
+  Pruning<T> pruning;
+
+  void reset(const SiteTrees& trees, const SiteProcesses& processes, const CappedProcess& capped,
+             const JumpCounts& counts) {
+    process.reset(trees, processes.branch_class, capped.uncapped(), capped.cap(), counts.most_terms());
+    pruning.reset(trees, counts, /*keep_powers=*/true);
+  }
+};
+
+/// One thread's memory.
+struct Workspace {
+  Pruner<float> single;
+  Pruner<double> wide;
+  Skeleton skeleton;
+  History proposal;
+};
+
+Workspace& workspace() {
+  thread_local Workspace memory;
+  return memory;
+}
+
+/// The mass that a site's series leave out is mostly idle jumps, so its likelihood falls short by about this share.
+double shortfall(const SiteTrees& trees, int site, const JumpCounts& counts, bool with_spare) {
+  const auto symbols = trees.symbols(site);
+  double tails = 0;
+  for (int node = 1; node < trees.nodes(); ++node)
+    tails += symbols[node] == kMissing ? 0 : counts.tail(node, with_spare);
+  return tails;
+}
+
+}  // namespace
+
+Histories::Outcome Histories::redraw(const SiteProcesses& processes, const StreamFamily& streams) {
+  ++revision_;
+  const BranchLine line(processes.lengths);
+  JumpCountLadder ladder(processes.lengths, {kTailOfTree / trees_.nodes(), kLeastTerms, kSpareTerms});
+  std::vector<double> log_likelihoods(trees_.sites(), -std::numeric_limits<double>::infinity());
+  std::vector<std::uint8_t> accepted(trees_.sites());
+
+  for_each_capped_batch(trees_, processes, [&](std::span<const int> sites, const CappedProcess& capped) {
+    auto& [single, wide, skeleton, proposal] = workspace();
+    const JumpCounts& counts = ladder.at(capped.rung());
+    single.reset(trees_, processes, capped, counts);
+    bool wide_is_reset = false;
+    for (const int site : sites) {
+      Stream stream = streams.at(site);
+      History& history = histories_[site];
+      const bool is_first = history.root == kUnobserved;
+      bool with_spare = is_first || stream.uniform() < kShareWithSpare;
+      if (!is_first) skeleton.build(trees_, line, history, single.process, stream);
+      const bool may_move = is_first || skeleton.fits(counts, with_spare);
+      with_spare = with_spare || !may_move;
+
+      const auto update_with = [&, &proposal = proposal](auto& pruner) {
+        const std::optional<double> log_likelihood = pruner.pruning.prune(site, pruner.process, with_spare);
+        if (!log_likelihood) return false;
+        log_likelihoods[site] = *log_likelihood + shortfall(trees_, site, counts, with_spare);
+        accepted[site] = may_move &&
+                         draw_conditional_history(trees_, site, pruner.process, pruner.pruning, stream, proposal) &&
+                         capped.offer(proposal, history, stream);
+        return true;
+      };
+      if (!update_with(single)) {
+        if (!std::exchange(wide_is_reset, true)) wide.reset(trees_, processes, capped, counts);
+        update_with(wide);
+      }
+      if (history.root == kUnobserved) {
+        throw std::runtime_error("site " + std::to_string(site + 1) + " is impossible at the starting values");
+      }
+    }
+  });
+  return {std::accumulate(log_likelihoods.begin(), log_likelihoods.end(), 0.0), std::move(accepted)};
+}
+
+void Histories::stir(const SiteProcesses& processes, const StreamFamily& streams) {
+  ++revision_;
+  const BranchLine line(processes.lengths);
+  for_each_capped_batch(trees_, processes, [&](std::span<const int> sites, const CappedProcess& capped) {
+    auto& [single, wide, skeleton, proposal] = workspace();
+    single.process.reset(trees_, processes.branch_class, capped.uncapped(), capped.cap(), /*most_terms=*/2);
+    for (const int site : sites) {
+      Stream stream = streams.at(site);
+      skeleton.build(trees_, line, histories_[site], single.process, stream);
+      if (skeleton.redraw(trees_, site, single.process, stream, proposal))
+        capped.offer(proposal, histories_[site], stream);
+    }
+  });
+}
+
+void Histories::assign(std::vector<History> histories) {
+  if (histories.size() != histories_.size()) throw std::invalid_argument("histories are for another number of sites");
+  ++revision_;
+  histories_ = std::move(histories);
+}
+
+}  // namespace codonbayes

@@ -1,0 +1,94 @@
+#include "pruning.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "codonbayes/numeric/special.hpp"
+
+namespace codonbayes {
+namespace {
+
+template <typename T>
+constexpr T kOne = 1;
+
+}  // namespace
+
+template <typename T>
+void Pruning<T>::reset(const SiteTrees& trees, const JumpCounts& counts, bool keep_powers) {
+  trees_ = &trees;
+  counts_ = &counts;
+  keep_powers_ = keep_powers;
+  inner_nodes_.clear();
+  first_power_.resize(trees.nodes());
+  series_.resize(trees.nodes());
+  std::size_t powers = 1;
+  for (int node = trees.nodes() - 1; node > 0; --node) {
+    if (trees.end(node) == node + 1) continue;
+    inner_nodes_.push_back(node);
+    first_power_[node] = powers;
+    powers += keep_powers ? counts.terms(node, true) : 1;
+  }
+  inner_nodes_.push_back(0);
+  first_power_[0] = 0;
+  if (powers_.size() < powers) powers_.resize(powers);
+  if (!keep_powers && std::ssize(passing_powers_) < counts.most_terms()) passing_powers_.resize(counts.most_terms());
+}
+
+template <typename T>
+std::optional<double> Pruning<T>::prune(int site, JumpProcess<T>& process, bool with_spare) {
+  const auto symbols = trees_->symbols(site);
+  LogProduct likelihood;
+  double log_scale = 0;
+  for (const int node : inner_nodes_) {
+    if (node > 0 && symbols[node] == kMissing) continue;
+    factors_.clear();
+    for (int child = node + 1; child < trees_->end(node); child = trees_->end(child)) {
+      if (symbols[child] == kMissing) continue;
+      if (symbols[child] != SiteTrees::kInner) {
+        const int terms = counts_->terms(child, with_spare);
+        series_[child] = {process.tip_powers(child, symbols[child], terms), counts_->weights<T>(child), terms, 1};
+      }
+      factors_.push_back(series_[child]);
+    }
+    if (node == 0) factors_.push_back({&process.root(), &kOne<T>, 1, 1});
+
+    CodonVector<T>* const kept = &powers_[first_power_[node]];
+    CodonVector<T>* const powers = keep_powers_ || node == 0 ? kept : passing_powers_.data();
+    const T sum = factors_.size() <= 4 ? multiply_series<T>(factors_, *powers) : multiply_many(*powers, log_scale);
+    if (!(sum >= kLeastSafeSum<T>)) return std::nullopt;
+    likelihood.multiply(sum);
+    if (node == 0) break;
+
+    const int terms = counts_->terms(node, with_spare);
+    apply_jumps(process.table(node), *powers, std::span(powers + 1, terms - 1));
+    series_[node] = {powers, counts_->weights<T>(node), terms, 1 / sum};
+    if (!keep_powers_) {
+      multiply_series<T>({&series_[node], 1}, *kept);
+      series_[node] = {kept, &kOne<T>, 1, 1};
+    }
+  }
+  return likelihood.log() + log_scale;
+}
+
+// In a large polytomy, a codon that the first children all but rule out can win among the later ones, so each codon
+// needs a scale of its own.
+template <typename T>
+T Pruning<T>::multiply_many(CodonVector<T>& product, double& log_scale) {
+  std::array<LogProduct, kCodons> products;
+  for (const Series<T>& factor : factors_) {
+    multiply_series<T>({&factor, 1}, product);
+    for (int codon = 0; codon < kCodons; ++codon) products[codon].multiply(product[codon]);
+  }
+  std::array<double, kCodons> logs;
+  std::ranges::transform(products, logs.begin(), &LogProduct::log);
+  const double largest = *std::ranges::max_element(logs);
+  log_scale += largest;
+  T sum = 0;
+  for (int codon = 0; codon < kCodons; ++codon) sum += product[codon] = static_cast<T>(std::exp(logs[codon] - largest));
+  return sum;
+}
+
+template class Pruning<float>;
+template class Pruning<double>;
+
+}  // namespace codonbayes

@@ -1,0 +1,35 @@
+#include "codonbayes/phylo/site_trees.hpp"
+
+#include <array>
+
+namespace codonbayes {
+
+SiteTrees::SiteTrees(const Tree& tree, const Alignment& alignment, const GeneticCode& code)
+    : end_(tree.subtree_ends()),
+      tips_below_(tree.size()),
+      symbols_(alignment.sites * tree.nodes.size(), kMissing),
+      observed_(alignment.sites) {
+  for (const Node& node : tree.nodes) parent_.push_back(node.parent);
+  for (int node = nodes() - 1; node > 0; --node) {
+    if (tree.is_tip(node)) tips_below_[node] = 1;
+    tips_below_[parent_[node]] += tips_below_[node];
+  }
+  for (std::size_t symbol = 0; symbol <= kMissing + alignment.ambiguities.size(); ++symbol) {
+    codons_.push_back(alignment.codons(static_cast<Symbol>(symbol), code));
+  }
+
+  for (std::size_t site = 0; site < alignment.sites; ++site) {
+    Symbol* const symbols = &symbols_[site * tree.nodes.size()];
+    std::array<int, kCodons> tips{};
+    for (int node = nodes() - 1; node > 0; --node) {
+      if (tree.is_tip(node)) symbols[node] = alignment.at(tree.nodes[node].taxon, site);
+      if (symbols[node] < kCodons) ++tips[symbols[node]];
+      if (symbols[node] != kMissing) symbols[parent_[node]] = kInner;
+    }
+    for (int codon = 0; codon < kCodons; ++codon) {
+      if (tips[codon] > 0) observed_[site].push_back({codon, tips[codon]});
+    }
+  }
+}
+
+}  // namespace codonbayes

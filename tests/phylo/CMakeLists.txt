@@ -1,0 +1,1 @@
+codonbayes_tests(phylo codonbayes::phylo test_support)
