@@ -1,0 +1,40 @@
+#pragma once
+
+#include <functional>
+#include <vector>
+
+#include "codonbayes/blocks/declarations.hpp"
+#include "codonbayes/data/dataset.hpp"
+#include "codonbayes/numeric/random.hpp"
+#include "codonbayes/phylo/histories.hpp"
+
+namespace codonbayes {
+
+/// The alignment with a substitution history for every site, and the likelihoods that go with it.
+class AugmentedData {
+ public:
+  /// `processes` gives the model's rates at its current parameters.
+  AugmentedData(Declarations& declared, const Tree& tree, const Dataset& data,
+                std::function<SiteProcesses()> processes);
+
+  [[nodiscard]] const Histories& histories() const { return histories_; }
+  [[nodiscard]] double log_likelihood() const { return sum_over_sites(0); }
+
+  /// Also computes `lnL_capped`, so an iteration ends with this.
+  void redraw(bool adapting, Randomness& random);
+  void stir(Randomness& random) { histories_.stir(processes_(), random.family()); }
+  /// Takes the histories with which the alignment was simulated.
+  void adopt(std::vector<History> histories, Randomness& random);
+
+ private:
+  [[nodiscard]] double sum_over_sites(double negligible) const;
+
+  std::function<SiteProcesses()> processes_;
+  SiteTrees trees_;
+  Histories histories_;
+  double capped_log_likelihood_ = 0;
+  double proposed_ = 0;
+  std::vector<double> accepted_;
+};
+
+}  // namespace codonbayes

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "codonbayes/blocks/declarations.hpp"
+#include "codonbayes/core/option.hpp"
+#include "codonbayes/data/dataset.hpp"
+#include "codonbayes/numeric/random.hpp"
+#include "codonbayes/phylo/site_statistics.hpp"
+#include "codonbayes/process/fitness_tables.hpp"
+
+namespace codonbayes {
+
+/// Every site's amino-acid profile. Sites that share one share a column, and every column has a site.
+class SiteProfiles {
+ public:
+  [[nodiscard]] static std::vector<Option> options();
+  /// The dataset's measured profiles if it has them, and otherwise a Dirichlet process.
+  [[nodiscard]] static std::unique_ptr<SiteProfiles> make(Declarations& declared, const Settings& settings,
+                                                          const Dataset& data);
+  virtual ~SiteProfiles() = default;
+
+  [[nodiscard]] virtual std::span<const int> site_column() const = 0;
+  /// A row for each amino acid: the logarithms of profiles that sum to 1.
+  [[nodiscard]] virtual const FloatMatrix& log_fitness() const = 0;
+  /// One column, in as much precision as there is.
+  [[nodiscard]] virtual AminoAcidVector log_profile(int column) const = 0;
+  /// Records a value for each column with the thinned states, as the column `name` of the table of sites.
+  virtual void declare_by_column(Declarations& declared, const std::string& name, const std::string& description,
+                                 Declarations::Getter getter) const = 0;
+
+  virtual void start(std::uint64_t chain, Stream& stream) = 0;
+  virtual void draw_from_prior(Stream& stream) = 0;
+  virtual void sweep(const SiteStatistics& sites, const CodonMutation& mutation, const SizeLevels& levels,
+                     Randomness& random) = 0;
+
+  [[nodiscard]] int columns() const { return log_fitness().columns(); }
+  [[nodiscard]] std::vector<int> column_sizes() const;
+  [[nodiscard]] FloatMatrix table(const CodonMutation& mutation, const SizeLevels& levels) const;
+  [[nodiscard]] std::vector<double> by_column(
+      const std::function<double(const AminoAcidVector&)>& of_log_profile) const;
+  [[nodiscard]] double mean_over_sites(std::span<const double> by_column) const;
+};
+
+}  // namespace codonbayes

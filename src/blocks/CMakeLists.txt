@@ -1,0 +1,1 @@
+codonbayes_layer(blocks PUBLIC codonbayes::core codonbayes::phylo PRIVATE codonbayes::simd)

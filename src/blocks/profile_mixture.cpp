@@ -1,0 +1,126 @@
+#include "profile_mixture.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <cstdlib>
+
+#include "allocation.hpp"
+#include "profile_moves.hpp"
+
+namespace codonbayes {
+
+ProfileMixture::ProfileMixture(Declarations& declared, const Settings& settings, int sites)
+    : partition_(PartitionPrior::make(declared, settings)), base_(declared, settings), allocation_(sites) {
+  declared.dimension("component", {});
+  declared.derived_scalar({"components", "number of occupied components", "", {}, Monitor::kSupporting},
+                          [this] { return columns(); });
+
+  const auto get_allocation = [this] { return vector_of<double>(allocation_); };
+  declared.thinned({"allocation", "each site's component, from 0", "", {"site"}}, get_allocation);
+  declared.hidden("allocation", get_allocation,
+                  [this](const std::vector<double>& saved) { allocation_ = vector_of<int>(saved); });
+
+  declared.thinned({.name = "profiles",
+                    .description = "amino-acid profile",
+                    .dimensions = {"component", "amino_acid"},
+                    .indexed_by = "allocation",
+                    .table = "profiles"},
+                   [this] {
+                     std::vector<double> values = flat_log_profiles();
+                     for (double& value : values) value = std::exp(value);
+                     return values;
+                   });
+  declared.hidden(
+      "log_profiles", [this] { return flat_log_profiles(); },
+      [this](const std::vector<double>& saved) {
+        log_fitness_.assign(kAminoAcids, static_cast<int>(saved.size()) / kAminoAcids);
+        for (int i = 0; i < std::ssize(saved); ++i)
+          log_fitness_[i % kAminoAcids][i / kAminoAcids] = static_cast<float>(saved[i]);
+      });
+}
+
+AminoAcidVector ProfileMixture::log_profile(int column) const {
+  AminoAcidVector values;
+  for (int a = 0; a < kAminoAcids; ++a) values[a] = log_fitness_[a][column];
+  return values;
+}
+
+std::vector<double> ProfileMixture::flat_log_profiles() const {
+  std::vector<double> values;
+  for (int column = 0; column < columns(); ++column) {
+    const AminoAcidVector profile = log_profile(column);
+    values.insert(values.end(), profile.begin(), profile.end());
+  }
+  return values;
+}
+
+void ProfileMixture::declare_by_column(Declarations& declared, const std::string& name, const std::string& description,
+                                       Declarations::Getter getter) const {
+  declared.thinned({.name = "component_" + name,
+                    .description = description,
+                    .dimensions = {"component"},
+                    .indexed_by = "allocation",
+                    .table = "sites",
+                    .column = name},
+                   std::move(getter));
+}
+
+// Chains start in turn from too few components and from too many, so that they agree only once both have found the
+// number. The profiles start mild, so that the first histories are possible whatever the base.
+void ProfileMixture::start(std::uint64_t chain, Stream& stream) {
+  base_.start(stream);
+  const int many = static_cast<int>(8 * std::sqrt(allocation_.size()));
+  const int components = partition_->start(chain % 2 == 0 ? 2 : many);
+  for (int& component : allocation_) component = stream.below(components);
+  candidates_.assign(kAminoAcids, components);
+  for (int a = 0; a < kAminoAcids; ++a) stream.fill_log_gamma(2, candidates_.row(a));
+  keep_occupied();
+}
+
+void ProfileMixture::draw_from_prior(Stream& stream) {
+  base_.draw_from_prior(stream);
+  allocation_ = partition_->draw_from_prior(static_cast<int>(allocation_.size()), stream);
+  candidates_.assign(kAminoAcids, *std::ranges::max_element(allocation_) + 1);
+  base_.draw_profiles(0, candidates_, stream);
+  keep_occupied();
+}
+
+void ProfileMixture::sweep(const SiteStatistics& sites, const CodonMutation& mutation, const SizeLevels& levels,
+                           Randomness& random) {
+  Stream stream = random.stream();
+  const std::vector<float> log_weights = partition_->draw_candidates(column_sizes(), stream);
+  candidates_.assign(kAminoAcids, static_cast<int>(log_weights.size()));
+  for (int a = 0; a < kAminoAcids; ++a) std::ranges::copy(log_fitness_.row(a), candidates_[a]);
+  base_.draw_profiles(columns(), candidates_, stream);
+  tabulate_fitness(mutation, levels, candidates_, table_);
+  draw_allocation(sites, table_, log_weights, random.family(), allocation_);
+  keep_occupied();
+
+  sites.sum_by(allocation_, columns(), totals_);
+  static const int passes = getenv("PASSES") ? atoi(getenv("PASSES")) : 1;
+  for (int pass = 0; pass < passes; ++pass) {
+    move_profiles(totals_, mutation, levels, base_, random.family(), log_fitness_);
+    base_.update(log_fitness_, stream);
+  }
+}
+
+void ProfileMixture::keep_occupied() {
+  std::vector<int> component(candidates_.columns());
+  for (const int candidate : allocation_) component[candidate] = 1;
+  std::vector<int> kept;
+  for (int candidate = 0; candidate < candidates_.columns(); ++candidate) {
+    if (component[candidate] == 0) continue;
+    component[candidate] = static_cast<int>(kept.size());
+    kept.push_back(candidate);
+  }
+  for (int& candidate : allocation_) candidate = component[candidate];
+  partition_->keep(kept);
+
+  log_fitness_.assign(kAminoAcids, static_cast<int>(kept.size()));
+  for (int a = 0; a < kAminoAcids; ++a) {
+    std::ranges::transform(kept, log_fitness_[a], [&](int candidate) { return candidates_[a][candidate]; });
+  }
+  normalise_profiles(log_fitness_);
+}
+
+}  // namespace codonbayes

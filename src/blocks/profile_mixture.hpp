@@ -1,0 +1,45 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "codonbayes/blocks/site_profiles.hpp"
+#include "partition_prior.hpp"
+#include "profile_base.hpp"
+
+namespace codonbayes {
+
+/// Profiles under a Dirichlet process. The columns are its occupied components.
+class ProfileMixture final : public SiteProfiles {
+ public:
+  ProfileMixture(Declarations& declared, const Settings& settings, int sites);
+
+  [[nodiscard]] std::span<const int> site_column() const override { return allocation_; }
+  [[nodiscard]] const FloatMatrix& log_fitness() const override { return log_fitness_; }
+  [[nodiscard]] AminoAcidVector log_profile(int column) const override;
+  void declare_by_column(Declarations& declared, const std::string& name, const std::string& description,
+                         Declarations::Getter getter) const override;
+
+  void start(std::uint64_t chain, Stream& stream) override;
+  void draw_from_prior(Stream& stream) override;
+  void sweep(const SiteStatistics& sites, const CodonMutation& mutation, const SizeLevels& levels,
+             Randomness& random) override;
+
+ private:
+  /// Makes the candidates that have sites the components.
+  void keep_occupied();
+  /// One component after another.
+  [[nodiscard]] std::vector<double> flat_log_profiles() const;
+
+  std::unique_ptr<PartitionPrior> partition_;
+  ProfileBase base_;
+  std::vector<int> allocation_;
+  FloatMatrix log_fitness_;
+
+  // Memory that is reused from one sweep to the next.
+  FloatMatrix candidates_;
+  FloatMatrix table_;
+  FloatMatrix totals_;
+};
+
+}  // namespace codonbayes

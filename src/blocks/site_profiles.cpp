@@ -1,0 +1,119 @@
+#include "codonbayes/blocks/site_profiles.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "codonbayes/core/error.hpp"
+#include "profile_mixture.hpp"
+
+namespace codonbayes {
+namespace {
+
+class MeasuredProfiles final : public SiteProfiles {
+ public:
+  MeasuredProfiles(Declarations& declared, std::vector<Profile> profiles)
+      : profiles_(std::move(profiles)),
+        site_column_(profiles_.size()),
+        log_fitness_(kAminoAcids, static_cast<int>(profiles_.size())) {
+    std::iota(site_column_.begin(), site_column_.end(), 0);
+    std::vector<double> values;
+    for (const int site : site_column_) {
+      values.insert(values.end(), profiles_[site].begin(), profiles_[site].end());
+      for (int a = 0; a < kAminoAcids; ++a) {
+        profiles_[site][a] = std::log(profiles_[site][a]);
+        log_fitness_[a][site] = static_cast<float>(profiles_[site][a]);
+      }
+    }
+    declared.constant({.name = "profiles",
+                       .description = "measured amino-acid profile",
+                       .dimensions = {"site", "amino_acid"},
+                       .table = "profiles"},
+                      std::move(values));
+  }
+
+  [[nodiscard]] std::span<const int> site_column() const override { return site_column_; }
+  [[nodiscard]] const FloatMatrix& log_fitness() const override { return log_fitness_; }
+  [[nodiscard]] AminoAcidVector log_profile(int column) const override { return profiles_[column]; }
+  void declare_by_column(Declarations& declared, const std::string& name, const std::string& description,
+                         Declarations::Getter getter) const override {
+    declared.thinned(
+        {.name = "site_" + name, .description = description, .dimensions = {"site"}, .table = "sites", .column = name},
+        std::move(getter));
+  }
+
+  void start(std::uint64_t /*chain*/, Stream& /*stream*/) override {}
+  void draw_from_prior(Stream& /*stream*/) override {}
+  void sweep(const SiteStatistics& /*sites*/, const CodonMutation& /*mutation*/, const SizeLevels& /*levels*/,
+             Randomness& /*random*/) override {}
+
+ private:
+  std::vector<Profile> profiles_;  ///< As logarithms.
+  std::vector<int> site_column_;
+  FloatMatrix log_fitness_;
+};
+
+double entropy(const AminoAcidVector& log_profile) {
+  double sum = 0;
+  for (const double log_value : log_profile) sum -= log_value > -40 ? log_value * std::exp(log_value) : 0;
+  return sum;
+}
+
+}  // namespace
+
+std::vector<Option> SiteProfiles::options() {
+  return {
+      {"max-components", 0L, "cut the Dirichlet process at this many components; 0 leaves it uncut", 0, 10'000},
+      {"prior-dp-concentration-mean", 10.0, "mean of the exponential prior on the Dirichlet process's concentration",
+       1e-3, 1e3},
+      {"prior-base-concentration-mean", 20.0, "mean of the exponential prior on the concentration of its base", 0.1,
+       1e4},
+      {"prior-base-centre-shape", 1.0, "shape of the symmetric Dirichlet prior on the centre of its base", 0.5},
+  };
+}
+
+std::unique_ptr<SiteProfiles> SiteProfiles::make(Declarations& declared, const Settings& settings,
+                                                 const Dataset& data) {
+  declared.dimension("amino_acid", letter_labels(kAminoAcidLetters));
+  std::unique_ptr<SiteProfiles> profiles;
+  if (data.profiles.empty()) {
+    profiles = std::make_unique<ProfileMixture>(declared, settings, static_cast<int>(data.alignment.sites));
+  } else {
+    for (const Option& option : options()) {
+      if (settings.at(option.name) == option.default_value) continue;
+      throw InputError({"--" + option.name}, "this option has no effect on measured profiles",
+                       "leave out either it or --profiles");
+    }
+    profiles = std::make_unique<MeasuredProfiles>(declared, data.profiles);
+  }
+  declared.derived_scalar(
+      {"site_entropy", "entropy of a site's profile, mean over sites", "nats", {}, Monitor::kSupporting},
+      [&made = *profiles] { return made.mean_over_sites(made.by_column(entropy)); });
+  return profiles;
+}
+
+std::vector<int> SiteProfiles::column_sizes() const {
+  std::vector<int> sizes(columns());
+  for (const int column : site_column()) ++sizes[column];
+  return sizes;
+}
+
+FloatMatrix SiteProfiles::table(const CodonMutation& mutation, const SizeLevels& levels) const {
+  FloatMatrix table;
+  tabulate_fitness(mutation, levels, log_fitness(), table);
+  return table;
+}
+
+std::vector<double> SiteProfiles::by_column(const std::function<double(const AminoAcidVector&)>& of_log_profile) const {
+  std::vector<double> values(columns());
+  for (int column = 0; column < columns(); ++column) values[column] = of_log_profile(log_profile(column));
+  return values;
+}
+
+double SiteProfiles::mean_over_sites(std::span<const double> by_column) const {
+  double sum = 0;
+  for (const int column : site_column()) sum += by_column[column];
+  return sum / static_cast<double>(site_column().size());
+}
+
+}  // namespace codonbayes
