@@ -102,8 +102,8 @@ struct Case {
   AminoAcidVector log_profile;
   std::vector<double> sizes = {1};
   std::vector<int> branches = {1, 2, 3, 5, 7};
-  /// Stirring is local and seldom crosses between those, so there it only has to keep the law.
-  bool has_distant_modes = false;
+  /// A capped codon has no idle jumps, so stirring cannot spread it up the tree, and only has to keep the law.
+  bool has_capped_ancestors = false;
 };
 
 std::ostream& operator<<(std::ostream& out, const Case& example) { return out << example.name; }
@@ -137,7 +137,8 @@ TEST_P(HistoryLaw, IsReachedByRedrawing) {
 
 TEST_P(HistoryLaw, IsReachedByStirring) {
   expect_convergence([](Histories& histories, const SiteProcesses& processes, Randomness& random) {
-    for (int pass = 0; pass < 40 && GetParam().has_distant_modes; ++pass) histories.redraw(processes, random.family());
+    for (int pass = 0; pass < 40 && GetParam().has_capped_ancestors; ++pass)
+      histories.redraw(processes, random.family());
     for (int pass = 0; pass < 150; ++pass) histories.stir(processes, random.family());
   });
 }
@@ -150,7 +151,7 @@ INSTANTIATE_TEST_SUITE_P(
     Sites, HistoryLaw,
     testing::Values(Case{"Ordinary", kOrdinary, "GCT GTT GCC GTT TCT", kMild},
                     Case{"LongBranches", {6, 0.5, 2, 0.1, 1, 0.3, 0.2}, "GCT GTT GCC GTT TCT", kMild},
-                    Case{"UnfitTip", kOrdinary, "GCT GCC GCT GTT GCA", kStiff},
+                    Case{"UnfitTip", kOrdinary, "GCT GCC GCT GTT GCA", kStiff, {1}, {1, 2, 3, 5, 7}, true},
                     Case{"UnfitRoot", kOrdinary, "GCT GAT GCT GTT GCA", kStiff, {1}, {1, 2, 3, 5, 7}, true},
                     Case{"FitnessValley", kOrdinary, "TCT AGT AGC TCA TCT", log_profile_of({{'S', 1}}, 1e-4)},
                     Case{"Ambiguous", kOrdinary, "GCT/GTT GTT --- TCT/TCC/GCA GCA", kMild},
