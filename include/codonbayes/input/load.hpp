@@ -2,7 +2,9 @@
 
 #include <cstddef>
 #include <filesystem>
+#include <functional>
 #include <optional>
+#include <string>
 
 #include "codonbayes/core/error.hpp"
 #include "codonbayes/core/run.hpp"
@@ -23,6 +25,10 @@ struct InputFiles {
 
 /// Reads the files and matches them to each other. One InputError lists the faults of all files.
 [[nodiscard]] Dataset load_dataset(const InputFiles& files, Notices& notices);
+
+/// The same for texts that are not on disk. `read_text` stands in for `read_text_file`.
+using TextReader = std::function<std::string(const std::filesystem::path&)>;
+[[nodiscard]] Dataset load_dataset(const InputFiles& files, Notices& notices, const TextReader& read_text);
 
 /// For simulation: no alignment is read, and every codon of the tree's tips is missing. The number of sites, if not
 /// given, is that of the profiles.

@@ -1,0 +1,162 @@
+#include "codonbayes/input/load.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <deque>
+#include <utility>
+
+#include "codonbayes/input/text_file.hpp"
+#include "codons.hpp"
+#include "tables.hpp"
+#include "tree_matching.hpp"
+
+namespace codonbayes {
+namespace {
+
+/// Takes each step as far as the faults of earlier ones allow, so that one error can list them all.
+class Loader {
+ public:
+  Loader(const InputFiles& files, const TextReader& read_text, Notices& notices)
+      : files_(files), read_text_(read_text), notices_(notices) {
+    if (const auto code = GeneticCode::from_ncbi(files.genetic_code)) {
+      data_.code = *code;
+      return;
+    }
+    std::vector<int> numbers;
+    for (const GeneticCode& code : GeneticCode::all()) numbers.push_back(code.number());
+    throw InputError({"--genetic-code"}, fmt::format("there is no NCBI genetic code {}", files.genetic_code),
+                     fmt::format("use one of {}", fmt::join(numbers, ", ")));
+  }
+
+  Dataset with_alignment() && {
+    Source* const source = open(files_.alignment);
+    Sequences sequences;
+    attempt(source, [&] { sequences = parse_sequences(*source); });
+    NameIndex known;
+    for (const Sequence& row : sequences.rows) known.insert({{row.name, 0}, {title_of(row), 0}});
+    parse_tree(known);
+
+    // A FASTA name ends at its first space, unless the tree has the whole line as a name.
+    const NameIndex tips = index_names(tip_names(written_.tree));
+    for (Sequence& row : sequences.rows) {
+      if (std::string title = title_of(row); row.place.starts_with(row.name) && tips.contains(title))
+        row.name = std::move(title);
+    }
+    std::optional<std::size_t> sites;
+    if (!sequences.rows.empty() || (source != nullptr && source->fault_count() == 0)) {
+      attempt(source, [&] {
+        data_.alignment = encode_codons(*source, sequences, data_.code, files_.mask_stops, notices_);
+        if (source->fault_count() == 0) sites = data_.alignment.sites;
+      });
+    }
+    fit_tree();
+    read_tables(sites);
+    throw_faults();
+    return std::move(data_);
+  }
+
+  Dataset without_alignment(std::optional<std::size_t> sites) && {
+    parse_tree({});
+    data_.alignment.taxa = tip_names(written_.tree);
+    const std::size_t most_sites = kMaxFileBytes / 3 / std::max<std::size_t>(data_.alignment.taxa.size(), 1);
+    if (sites ? *sites < 1 || *sites > most_sites : files_.profiles.empty()) {
+      std::string cause = "the number of sites is not known";
+      if (sites) cause = fmt::format("{} is not from 1 to {}, the limit for this tree", *sites, most_sites);
+      faults_.push_back(
+          {{"--sites"}, cause, "give a number of codons with --sites, or one row for each with --profiles"});
+      sites.reset();
+    }
+    fit_tree();
+    read_tables(sites);
+    throw_faults();
+    if (!sites && data_.profiles.size() > most_sites) {
+      throw InputError({files_.profiles.string()},
+                       fmt::format("there are more than {} sites, the limit for this tree", most_sites),
+                       "use fewer sites or taxa");
+    }
+    data_.alignment = Alignment::all_missing(std::move(data_.alignment.taxa), sites.value_or(data_.profiles.size()));
+    return std::move(data_);
+  }
+
+ private:
+  static std::string title_of(const Sequence& row) { return canonical_name(row.place.substr(0, kMaxNameBytes + 1)); }
+
+  /// Null if the file cannot be read.
+  Source* open(const std::filesystem::path& path) {
+    try {
+      return &sources_.emplace_back(path.string(), read_text_(path));
+    } catch (const InputError& error) {
+      faults_.insert(faults_.end(), error.faults().begin(), error.faults().end());
+      return nullptr;
+    }
+  }
+
+  static void attempt(const Source* source, const std::function<void()>& step) {
+    if (source == nullptr) return;
+    try {
+      step();
+    } catch (const InputError&) {
+      if (source->fault_count() == 0) throw;  // Otherwise the source has kept them.
+    }
+  }
+
+  void parse_tree(const NameIndex& known) {
+    tree_source_ = open(files_.tree);
+    attempt(tree_source_, [&] {
+      WrittenTree written = parse_tree_file(*tree_source_, known);
+      check_tips(*tree_source_, written);
+      written_ = std::move(written);
+    });
+  }
+
+  void fit_tree() {
+    if (written_.tree.nodes.empty()) return;
+    const auto& taxa = data_.alignment.taxa;
+    if (!taxa.empty()) match_tips(*tree_source_, written_, taxa, notices_);
+    name_inner_nodes(written_.tree);
+    const auto matched =
+        std::ranges::count_if(written_.tree.nodes, [](const Node& node) { return node.taxon != Node::kNone; });
+    if (matched >= 2) data_.tree = prune(*tree_source_, written_, notices_);
+  }
+
+  void read_tables(std::optional<std::size_t> sites) {
+    const auto read = [&](const std::filesystem::path& path, const auto& parse) {
+      Source* const source = path.empty() ? nullptr : open(path);
+      attempt(source, [&] { parse(*source); });
+    };
+    read(files_.profiles, [&](Source& source) { data_.profiles = parse_profiles(source, sites, notices_); });
+    read(files_.traits, [&](Source& source) { data_.traits = parse_traits(source, data_.alignment.taxa, notices_); });
+    read(files_.calibrations,
+         [&](Source& source) { data_.calibrations = parse_calibrations(source, written_.tree, data_.tree, notices_); });
+  }
+
+  void throw_faults() {
+    for (const Source& source : sources_) std::ranges::move(source.faults(), std::back_inserter(faults_));
+    if (!faults_.empty()) throw InputError(std::move(faults_));
+  }
+
+  const InputFiles& files_;
+  const TextReader& read_text_;
+  Notices& notices_;
+  std::deque<Source> sources_;
+  std::vector<Fault> faults_;  ///< Those that belong to no source.
+  Source* tree_source_ = nullptr;
+  WrittenTree written_;
+  Dataset data_;
+};
+
+}  // namespace
+
+Dataset load_dataset(const InputFiles& files, Notices& notices, const TextReader& read_text) {
+  return Loader(files, read_text, notices).with_alignment();
+}
+
+Dataset load_dataset(const InputFiles& files, Notices& notices) { return load_dataset(files, notices, read_text_file); }
+
+Dataset load_tree_alone(const InputFiles& files, std::optional<std::size_t> sites, Notices& notices) {
+  const TextReader read_text = read_text_file;
+  return Loader(files, read_text, notices).without_alignment(sites);
+}
+
+}  // namespace codonbayes
