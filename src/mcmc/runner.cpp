@@ -13,13 +13,19 @@ namespace {
 
 constexpr std::size_t kFirstStride = 10;
 constexpr std::size_t kMaxStates = 256;  // Per chain.
+constexpr std::size_t kMaxInterimStates = 32;
 
-/// A chain of this length keeps the states of the draws 0, stride, 2 * stride, ... A longer one keeps some of these
-/// and no others, so it can be made from the shorter.
-std::size_t state_stride(std::size_t draws) {
+std::size_t stride_for(std::size_t draws, std::size_t max_states) {
   std::size_t stride = kFirstStride;
-  while (draws > stride * kMaxStates) stride *= 2;
+  while (draws > stride * max_states) stride *= 2;
   return stride;
+}
+
+/// A chain keeps the states of the draws 0, stride, 2 * stride, ... A longer one keeps some of these and no others, so
+/// it can be made from the shorter. On its way to `end` it computes only the states that it will keep there, and a few
+/// more at first, so that a run that is stopped far short of its plan can still be summarized.
+std::size_t state_stride(std::size_t draws, std::size_t end) {
+  return std::min(stride_for(end, kMaxStates), stride_for(draws, kMaxInterimStates));
 }
 
 void append(std::vector<double>& values, const std::vector<double>& more) {
@@ -78,12 +84,11 @@ void Runner::advance(const std::function<bool(const Progress&)>& go_on) {
     return;
   }
 
-  // The run goes at least this far, so states that would be dropped on the way are not computed.
   const std::size_t end = draws_at_next_stop();
-  const std::size_t stride = state_stride(end);
-  for (auto& chain : run.chains) chain.keep_states([&](std::size_t draw) { return draw % stride == 0; });
-  const auto step = [&](std::size_t chain, std::size_t index) { sample(chain, run.draws + index, stride); };
+  const auto step = [&](std::size_t chain, std::size_t index) { sample(chain, run.draws + index, end); };
   run.draws += advance_in_lockstep(samplers_.size(), end - run.draws, step, report);
+  const std::size_t stride = state_stride(run.draws, end);
+  for (auto& chain : run.chains) chain.keep_states([&](std::size_t draw) { return draw % stride == 0; });
   check_draws();
 }
 
@@ -104,7 +109,7 @@ void Runner::warm_up(std::size_t chain, std::size_t iteration) {
   }
 }
 
-void Runner::sample(std::size_t chain, std::size_t draw, std::size_t stride) {
+void Runner::sample(std::size_t chain, std::size_t draw, std::size_t end) {
   Sampler& sampler = *samplers_[chain];
   ChainOutput& output = state_.run.chains[chain];
   sampler.advance({.iteration = state_.run.warmup + draw, .adapting = false});
@@ -112,7 +117,7 @@ void Runner::sample(std::size_t chain, std::size_t draw, std::size_t stride) {
   for (std::size_t variable = 0; variable < output.draws.size(); ++variable) {
     append(output.draws[variable], values.at(variable));
   }
-  if (draw % stride == 0) {
+  if (draw % state_stride(draw + 1, end) == 0) {
     output.states.push_back(sampler.state());
     output.state_draws.push_back(draw);
   }

@@ -140,7 +140,7 @@ TEST(Runner, AHigherTargetOrMaximumGivesWhatAnUnbrokenRunGives) {
   }
 }
 
-TEST(Runner, StatesAreThinnedAndNoneIsComputedInVain) {
+TEST(Runner, StatesAreThinnedAndFewAreComputedInVain) {
   for (const auto& [draws, stride] : {std::pair<std::size_t, std::size_t>{2560, 10}, {2561, 20}, {11000, 80}}) {
     Samplers samplers = toy_samplers({}, 1, 1);
     const auto& toy = static_cast<const ToySampler&>(*samplers.front());
@@ -149,8 +149,14 @@ TEST(Runner, StatesAreThinnedAndNoneIsComputedInVain) {
     std::vector<std::size_t> expected;
     for (std::size_t draw = 0; draw < draws; draw += stride) expected.push_back(draw);
     EXPECT_EQ(chain.state_draws, expected);
-    EXPECT_EQ(toy.states_computed, expected.size());
+    EXPECT_LE(toy.states_computed, expected.size() + 16 * std::log2(stride / 10));
   }
+}
+
+TEST(Runner, ARunStoppedFarShortOfItsPlanStillHasStates) {
+  Runner runner(toy_samplers(), planned({.warmup = 0, .draws = 1'000'000'000}));
+  while (runner.state().run.draws < 1000) runner.advance([](const Progress&) { return false; });
+  EXPECT_THAT(runner.state().run.chains[0].states.size(), testing::AllOf(testing::Gt(16), testing::Le(32)));
 }
 
 TEST(Runner, AcceptanceIsAveragedOverChains) {

@@ -49,7 +49,7 @@ class Runner {
 
  private:
   void warm_up(std::size_t chain, std::size_t iteration);
-  void sample(std::size_t chain, std::size_t draw, std::size_t stride);
+  void sample(std::size_t chain, std::size_t draw, std::size_t end);
   void check_warmup();
   void check_draws();
   [[nodiscard]] std::size_t draws_at_next_stop() const;
