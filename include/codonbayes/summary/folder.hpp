@@ -1,0 +1,30 @@
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <string>
+#include <utility>
+#include <vector>
+
+namespace codonbayes {
+
+/// Texts by the names of their files.
+using Files = std::map<std::string, std::string, std::less<>>;
+
+/// Results that go into one folder.
+struct Results {
+  Files files;
+  std::string fingerprint;                                 ///< Equal for results that may replace each other.
+  std::vector<std::pair<std::string, std::string>> facts;  ///< How they were made.
+};
+
+/// A short text that differs if any name or text does.
+[[nodiscard]] std::string fingerprint_of(const Files& texts);
+
+/// Writes the files, and `about.tsv` with the facts, the fingerprint and the files' names. Files that an earlier
+/// `about.tsv` lists and that are now obsolete are removed; others are left alone. No file is ever half written, and a
+/// failed write leaves the earlier results whole.
+/// Unless forced, throws InputError rather than replace what is not a result with the same fingerprint.
+void write_results(const std::filesystem::path& folder, const Results& results, bool force);
+
+}  // namespace codonbayes

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <string>
+
+#include "codonbayes/core/sampler.hpp"
+#include "codonbayes/summary/folder.hpp"
+#include "codonbayes/summary/posterior.hpp"
+
+namespace codonbayes {
+
+struct Verdict {
+  bool converged = false;
+  std::string text;  ///< Whole lines.
+};
+
+struct Summary {
+  Results results;
+  Verdict verdict;
+};
+
+/// The tables, the tree and the trace. It finds spare threads through `parallel_for`.
+[[nodiscard]] Summary summarize(const Posterior& posterior);
+
+/// A sampler's present values at full precision: `parameters.tsv` and the tables of sites.
+[[nodiscard]] Files tabulate_values(const Sampler& sampler);
+
+}  // namespace codonbayes

@@ -1,0 +1,53 @@
+#include "codonbayes/summary/summary.hpp"
+
+#include <fmt/format.h>
+
+#include <numeric>
+
+#include "codonbayes/data/text.hpp"
+#include "parameters.hpp"
+#include "site_tables.hpp"
+#include "trace.hpp"
+#include "tree_files.hpp"
+#include "verdict.hpp"
+
+namespace codonbayes {
+
+Summary summarize(const Posterior& posterior) {
+  const std::vector<ParameterSummary> parameters = summarize_parameters(posterior);
+  std::vector<const Values*> states;
+  for (const ChainOutput& chain : posterior.chains) {
+    for (const Values& state : chain.states) states.push_back(&state);
+  }
+
+  Summary summary{.results = {}, .verdict = judge(posterior, parameters)};
+  auto& [files, fingerprint, facts] = summary.results;
+  files = site_tables(posterior.schema, states, SiteCells::kEstimates);
+  files.merge(tree_files(posterior.schema, parameters));
+  files["parameters.tsv"] = parameter_table(parameters);
+  files["trace.log"] = trace_log(posterior);
+
+  fingerprint = fingerprint_of(posterior.analysis);
+  if (const auto model = posterior.analysis.find("model"); model != posterior.analysis.end())
+    facts.emplace_back(*model);
+  for (const std::uint64_t seed : posterior.seeds) facts.emplace_back("seed", std::to_string(seed));
+  facts.emplace_back("chains", std::to_string(posterior.chains.size()));
+  facts.emplace_back("draws", std::to_string(std::reduce(posterior.draws.begin(), posterior.draws.end())));
+  facts.emplace_back("states", std::to_string(states.size()));
+  facts.emplace_back("converged", summary.verdict.converged ? "yes" : "no");
+  return summary;
+}
+
+Files tabulate_values(const Sampler& sampler) {
+  const Values draw = sampler.draw();
+  const Values state = sampler.state();
+  std::string table = "parameter\tvalue\n";
+  for (const auto& [name, in_state, variable, element] : list_parameters(sampler.schema())) {
+    table += fmt::format("{}\t{}\n", tsv_cell(name), (in_state ? state : draw)[variable][element]);
+  }
+  Files files = site_tables(sampler.schema(), std::vector{&state}, SiteCells::kExact);
+  files["parameters.tsv"] = std::move(table);
+  return files;
+}
+
+}  // namespace codonbayes

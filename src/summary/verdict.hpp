@@ -1,0 +1,13 @@
+#pragma once
+
+#include <span>
+
+#include "codonbayes/summary/summary.hpp"
+#include "parameters.hpp"
+
+namespace codonbayes {
+
+/// Whether the monitored draws meet the stopping criteria and, if not, which fall short and what to do.
+[[nodiscard]] Verdict judge(const Posterior& posterior, std::span<const ParameterSummary> summaries);
+
+}  // namespace codonbayes

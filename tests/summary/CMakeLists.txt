@@ -1,0 +1,1 @@
+codonbayes_tests(summary codonbayes::summary codonbayes::diagnostics codonbayes::numeric)
