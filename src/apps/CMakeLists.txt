@@ -1,10 +1,35 @@
-set(lower_layers)
-foreach(lower IN ITEMS numeric core diagnostics data input mcmc store summary models)
-  if(TARGET codonbayes::${lower})
-    list(APPEND lower_layers codonbayes::${lower})
-  endif()
-endforeach()
+find_package(Boost 1.74 REQUIRED CONFIG)
+find_package(CLI11 2.1 REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(tomlplusplus 3.3 REQUIRED)
 
-codonbayes_layer(apps PUBLIC ${lower_layers})
-target_include_directories(codonbayes_apps INTERFACE ${PROJECT_SOURCE_DIR}/src)  # Tests include "apps/NAME.hpp".
+codonbayes_layer(apps
+  PUBLIC codonbayes::input codonbayes::mcmc codonbayes::store codonbayes::summary codonbayes::models codonbayes::numeric
+  PRIVATE Boost::headers CLI11::CLI11 nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus)
+target_include_directories(codonbayes_apps INTERFACE ${PROJECT_SOURCE_DIR}/src)  # For "apps/NAME.hpp".
 target_compile_definitions(codonbayes_apps PUBLIC CODONBAYES_VERSION="${PROJECT_VERSION}")
+
+add_executable(codonbayes main/codonbayes.cpp)
+add_executable(codonbayes-summarize main/summarize.cpp)
+target_link_libraries(codonbayes PRIVATE codonbayes::apps)
+target_link_libraries(codonbayes-summarize PRIVATE codonbayes::apps)
+
+# The executables find the supplied settings relative to themselves, so an installation can be moved. A link gives the
+# build tree the same layout.
+set(data_dir ${CMAKE_INSTALL_DATADIR}/codonbayes)
+file(RELATIVE_PATH configs_from_bin ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_DATADIR}/codonbayes/configs)
+set_source_files_properties(settings_file.cpp PROPERTIES
+                            COMPILE_DEFINITIONS CODONBAYES_CONFIGS_FROM_BIN="${configs_from_bin}")
+cmake_path(ABSOLUTE_PATH configs_from_bin BASE_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY} NORMALIZE OUTPUT_VARIABLE link)
+cmake_path(IS_PREFIX PROJECT_BINARY_DIR ${link} inside_build_tree)
+if(inside_build_tree)
+  cmake_path(GET link PARENT_PATH link_folder)
+  file(MAKE_DIRECTORY ${link_folder})
+  file(CREATE_LINK ${PROJECT_SOURCE_DIR}/configs ${link} SYMBOLIC)
+endif()
+
+install(TARGETS codonbayes codonbayes-summarize)
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/configs ${PROJECT_SOURCE_DIR}/examples DESTINATION ${data_dir})
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs DESTINATION ${CMAKE_INSTALL_DATAROOTDIR}/doc/codonbayes)
+install(FILES ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/LICENSE
+        DESTINATION ${CMAKE_INSTALL_DATAROOTDIR}/doc/codonbayes)

@@ -1,0 +1,154 @@
+#include <fmt/format.h>
+
+#include <CLI/CLI.hpp>
+#include <algorithm>
+
+#include "command.hpp"
+
+namespace codonbayes {
+namespace {
+
+std::string placeholder(const OptionSpec& spec) {
+  if (!spec.placeholder.empty()) return spec.placeholder;
+  switch (spec.kind) {
+    case Kind::kReal:
+      return "X";
+    case Kind::kWord:
+      return "NAME";
+    case Kind::kPath:
+      return "FILE";
+    case Kind::kDuration:
+      return "TIME";
+    default:
+      return "N";
+  }
+}
+
+/// Shows an option as `--name PLACEHOLDER`, without CLI11's marks for types and counts.
+class HelpFormatter : public CLI::Formatter {
+ public:
+  HelpFormatter() { column_width(36); }
+
+  std::string make_option_opts(const CLI::Option* option) const override {
+    return option->get_type_name().empty() ? "" : " " + option->get_type_name();
+  }
+};
+
+/// CLI11 only collects the text, so that the command line and settings files go through the same checks.
+void declare(CLI::App& app, std::span<const OptionSpec> specs, const std::string& group) {
+  for (const OptionSpec& spec : specs) {
+    const std::string names = (spec.letter != 0 ? fmt::format("-{},--", spec.letter) : "--") + spec.name;
+    CLI::Option* option =
+        spec.kind == Kind::kFlag ? app.add_flag(names) : app.add_option(names)->type_name(placeholder(spec));
+    option->description(spec.help)->group(spec.name.starts_with("prior-") ? "Priors" : group);
+  }
+}
+
+void declare(CLI::App& app, const Program& program, const Command& command) {
+  for (const Argument& argument : command.arguments) {
+    CLI::Option* option = app.add_option(argument.name)->description(argument.help)->required();
+    if (argument.repeats) option->expected(1, -1)->allow_extra_args();
+  }
+  declare(app, command.options, "Options");
+  app.add_option("--config")->type_name("FILE")->description("TOML settings, or the name of supplied ones: bayescode");
+  declare(app, common_options(), "Options");
+  if (command.model_use == ModelUse::kNone) return;
+
+  app.add_option("--set")
+      ->type_name("NAME=V[,V...]")
+      ->description("Fix a parameter, by its name in the output; can be repeated")
+      ->group("Model")
+      ->take_all();
+  for (const OptionSpec& spec : model_options(program.models)) {
+    const auto uses_it = [&](const Model& model) { return std::ranges::count(model.tables, spec.name) > 0; };
+    const bool useless = spec.kind == Kind::kPath && command.model_use != ModelUse::kAnyTable &&
+                         std::ranges::none_of(program.models, uses_it);
+    declare(app, {&spec, 1}, useless ? "" : "Model");
+  }
+}
+
+/// What `app` was given. Returns the settings file, if any.
+std::string collect(const CLI::App& app, Request& request) {
+  std::string config;
+  for (const CLI::Option* option : app.get_options()) {
+    const std::vector<std::string>& texts = option->results();
+    const std::string name = option->get_name();
+    if (texts.empty()) continue;
+    if (option->get_positional()) {
+      request.arguments.insert(request.arguments.end(), texts.begin(), texts.end());
+    } else if (name == "--set") {
+      for (const auto& text : texts) add_fixed_value(text, request.choices);
+    } else if (std::ranges::count(texts, texts.front()) < std::ssize(texts)) {
+      throw InputError({name}, "it is given more than once, with different values", "leave one out");
+    } else if (name == "--config") {
+      config = std::get<std::string>(checked_value({"config", Kind::kPath, ""}, {texts.front(), {name}}));
+    } else {
+      request.choices.options[name.substr(2)] = {texts.front(), {name}};
+    }
+  }
+  return config;
+}
+
+[[noreturn]] void refuse_usage(const CLI::App& program, const CLI::ParseError& error) {
+  const CLI::App& app = program.get_subcommands().empty() ? program : *program.get_subcommands().front();
+  const std::string see_help =
+      fmt::format("see '{}{} --help'", program.get_name(), &app == &program ? "" : " " + app.get_name());
+  const std::vector<std::string> unexpected = program.remaining(/*recurse=*/true);
+  if (unexpected.empty()) throw InputError({}, error.what(), see_help);
+
+  const auto option = std::ranges::find_if(unexpected, [](const std::string& word) { return word.starts_with('-'); });
+  const std::vector<const CLI::App*> commands = app.get_subcommands({});
+  std::vector<std::string> known;
+  if (!commands.empty() && option != unexpected.begin()) {
+    for (const CLI::App* command : commands) known.push_back(command->get_name());
+    throw InputError({}, fmt::format("there is no command '{}'", unexpected.front()),
+                     nearest_or(unexpected.front(), known, see_help));
+  }
+  if (option == unexpected.end()) {
+    const bool assignment = unexpected.front().find('=') != std::string::npos;
+    throw InputError({}, fmt::format("'{}' is one argument too many", unexpected.front()),
+                     assignment ? "give each fixed parameter a --set of its own" : see_help);
+  }
+  const std::string name = option->substr(0, option->find('='));
+  if (!commands.empty() || !program.remaining().empty() != (&app == &program)) {
+    throw InputError({name}, "options go after the command", see_help);
+  }
+  for (const CLI::Option* one : app.get_options()) known.push_back(one->get_name());
+  throw InputError({name}, "this command has no such option", nearest_or(name, known, see_help));
+}
+
+}  // namespace
+
+int run_program(const Program& program, int argc, const char* const* argv) {
+  CLI::App app(program.help, program.name);
+  app.formatter(std::make_shared<HelpFormatter>());
+  app.option_defaults()->take_all();
+  const std::string version = program.name + " " CODONBAYES_VERSION;
+  app.set_version_flag("--version", version);
+  std::vector<CLI::App*> parsers;
+  for (const Command& command : program.commands) {
+    parsers.push_back(command.name.empty() ? &app : app.add_subcommand(command.name, command.help)->group("Commands"));
+    if (!command.name.empty()) {
+      app.require_subcommand(1);
+      parsers.back()->set_version_flag("--version", version);
+    }
+    declare(*parsers.back(), program, command);
+  }
+
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::Success& help_or_version) {
+    return app.exit(help_or_version);
+  } catch (const CLI::ParseError& error) {
+    refuse_usage(app, error);
+  }
+
+  const auto parser = std::ranges::find_if(parsers, [](const CLI::App* one) { return one->parsed(); });
+  const Command& command = program.commands.at(parser - parsers.begin());
+  Request request;
+  const std::string config = collect(**parser, request);
+  complete_request(program, command, config, request);
+  return command.perform(request);
+}
+
+}  // namespace codonbayes

@@ -1,0 +1,109 @@
+#include "commands.hpp"
+
+#include <fmt/format.h>
+
+#include <cstdio>
+
+#include "codonbayes/input/describe.hpp"
+#include "codonbayes/numeric/parallel.hpp"
+#include "codonbayes/store/read.hpp"
+#include "codonbayes/summary/summary.hpp"
+#include "request.hpp"
+#include "run_setup.hpp"
+
+namespace codonbayes {
+namespace {
+
+/// For a command whose arguments are the alignment and the tree.
+Analysis load_analysis(Request& request) {
+  InputFiles files = input_files(request);
+  files.alignment = request.arguments.at(0);
+  files.tree = request.arguments.at(1);
+  Analysis analysis = analysis_of(request, load_dataset(files, request.notices));
+  print_notices(request);
+  return analysis;
+}
+
+std::string output_of(const Request& request) { return request.choices.get<std::string>("output").value(); }
+
+void write_folder(const Request& request, Results results) {
+  results.facts.emplace(results.facts.begin(), "version", CODONBAYES_VERSION);
+  const std::string folder = output_of(request);
+  write_results(folder, results, request.choices.flag("force"));
+  if (request.choices.flag("quiet")) return;
+  std::vector<std::string_view> names;
+  for (const auto& file : results.files) names.push_back(file.first);
+  fmt::print(stderr, "Wrote {} to {}\n", fmt::join(names, ", "), folder);
+}
+
+}  // namespace
+
+int perform_run(Request& request) {
+  RunOptions options = run_options(request);
+  options.output = output_of(request);
+  return run_command(*request.model, load_analysis(request), options);
+}
+
+int perform_resume(Request& request) {
+  RunOptions options = run_options(request);
+  options.output = request.arguments.at(0);
+  if (request.choices.has("genetic-code")) check_genetic_code(request, read_run(options.output).analysis);
+  print_notices(request);
+  return resume_command(options);
+}
+
+int perform_likelihood(Request& request) {
+  const Analysis analysis = load_analysis(request);
+  with_threads(threads_of(request), [&] { fmt::print("{:.10f}\n", request.model->log_likelihood(analysis)); });
+  return 0;
+}
+
+int perform_check(Request& request) {
+  constexpr std::size_t kMebibyte = 1 << 20;
+  const Analysis analysis = load_analysis(request);
+  request.model->make_sampler(analysis, {});  // Only the model can judge the fixed values.
+  const std::size_t bytes = kDefaultChains * request.model->bytes_per_chain(analysis);
+  fmt::print("{}", describe(analysis.data));
+  fmt::print("Memory:        about {} MiB for {} chains of {}, before their draws\n",
+             (bytes + kMebibyte - 1) / kMebibyte, kDefaultChains, request.model->name);
+  return 0;
+}
+
+int perform_simulate(Request& request) {
+  InputFiles files = input_files(request);
+  files.tree = request.arguments.at(0);
+  const Analysis analysis =
+      analysis_of(request, load_tree_alone(files, request.choices.get<long>("sites"), request.notices));
+  print_notices(request);
+
+  const std::uint64_t seed = new_run({}, run_options(request)).run.seed;  // Given or drawn, as for a run.
+  Results results;
+  with_threads(threads_of(request), [&] {
+    const Simulation simulation = request.model->simulate(analysis, seed);
+    results.files = tabulate_values(*simulation.truth);
+    results.files["alignment.fasta"] = to_fasta(simulation.alignment, analysis.data.code);
+    results.files["tree.nwk"] = to_newick(simulation.tree) + '\n';
+  });
+  results.fingerprint = fingerprint_of(results.files);
+  results.facts = {{"model", request.model->name},
+                   {"genetic_code", std::to_string(analysis.data.code.number())},
+                   {"seed", std::to_string(seed)}};
+  write_folder(request, std::move(results));
+  return 0;
+}
+
+int perform_summarize(Request& request) {
+  std::vector<NamedRun> runs;
+  for (const auto& path : request.arguments) runs.push_back({path, read_run(path, request.notices)});
+  const Posterior posterior = pool(std::move(runs), request.notices);
+  check_genetic_code(request, posterior.analysis);
+  print_notices(request);
+
+  Summary summary;
+  with_threads(threads_of(request), [&] { summary = summarize(posterior); });
+  write_folder(request, std::move(summary.results));
+  if (!summary.verdict.converged || !request.choices.flag("quiet")) fmt::print(stderr, "{}", summary.verdict.text);
+  return 0;
+}
+
+}  // namespace codonbayes

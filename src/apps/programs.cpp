@@ -1,0 +1,98 @@
+#include "programs.hpp"
+
+#include "commands.hpp"
+
+namespace codonbayes {
+namespace {
+
+constexpr double kMostIterations = 1e9;
+
+OptionSpec output(std::string placeholder, std::string help) {
+  return {.name = "output",
+          .kind = Kind::kPath,
+          .help = std::move(help),
+          .placeholder = std::move(placeholder),
+          .letter = 'o'};
+}
+
+OptionSpec force() { return {"force", Kind::kFlag, "Replace the results of a different analysis"}; }
+
+/// `first`, and then the options for how long to run.
+std::vector<OptionSpec> with_length_options(std::vector<OptionSpec> first) {
+  first.insert(
+      first.end(),
+      {{"target-ess", Kind::kReal, "Stop once converged with this effective sample size [400]", 1, kMostIterations},
+       {"max-draws", Kind::kWhole, "Draws per chain after which to give up [50000]", 1, kMostIterations},
+       {"draws", Kind::kWhole, "Keep exactly this many draws per chain instead", 1, kMostIterations},
+       {"time-limit", Kind::kDuration, "Save and stop after this long, as in 23h", 0, 1e9},
+       {"checkpoint-every", Kind::kDuration, "How often to save [60s]", 0, 1e9}});
+  return first;
+}
+
+}  // namespace
+
+Program main_program(std::span<const Model> models) {
+  const Argument alignment{"ALIGNMENT", "Aligned coding sequences"};
+  const Argument tree{"TREE", "Their tree"};
+  const OptionSpec mask_stops{"mask-stops", Kind::kFlag, "Treat stop codons inside sequences as missing"};
+  return {.name = "codonbayes",
+          .help = "Infers selection from a codon alignment and a tree. Make tables of a run with codonbayes-summarize.",
+          .commands = {{.name = "run",
+                        .help = "Sample the posterior until it has converged",
+                        .arguments = {alignment, tree},
+                        .options = with_length_options(
+                            {output("RUN.h5", "The run file; repeating the command resumes it"),
+                             force(),
+                             mask_stops,
+                             {"chains", Kind::kWhole, "[4]", 1, 1024},
+                             {"warmup", Kind::kWhole, "Iterations of warm-up per chain [found by the run]", 0,
+                              kMostIterations}}),
+                        .model_use = ModelUse::kAnalysis,
+                        .perform = perform_run},
+                       {.name = "resume",
+                        .help = "Go on with a run, or extend it, from its file alone",
+                        .arguments = {{"RUN.h5", "The run file"}},
+                        .options = with_length_options({}),
+                        .model_use = ModelUse::kNone,
+                        .perform = perform_resume},
+                       {.name = "likelihood",
+                        .help = "Print the log-likelihood at given values",
+                        .arguments = {alignment, tree},
+                        .options = {mask_stops},
+                        .model_use = ModelUse::kAnalysis,
+                        .perform = perform_likelihood},
+                       {.name = "check",
+                        .help = "Say what was read, or what is wrong",
+                        .arguments = {alignment, tree},
+                        .options = {mask_stops},
+                        .model_use = ModelUse::kAnyTable,
+                        .perform = perform_check},
+                       {.name = "simulate",
+                        .help = "Write an alignment, with the true values",
+                        .arguments = {{"TREE", "The tree; missing branch lengths are drawn from the prior"}},
+                        .options = {output("DIR", "The folder to write to"),
+                                    force(),
+                                    {"sites", Kind::kWhole, "Codons per sequence [as many as --profiles has]", 1, 1e8}},
+                        .model_use = ModelUse::kAnalysis,
+                        .perform = perform_simulate}},
+          .models = models};
+}
+
+Program summarize_program(std::span<const Model> models) {
+  Program program{
+      .name = "codonbayes-summarize",
+      .help = "Turns runs of codonbayes into tables, a tree for FigTree and a trace for Tracer.",
+      .commands = {{.name = "",
+                    .help = "",
+                    .arguments = {{"RUN.h5", "Runs of one analysis with different seeds", /*repeats=*/true}},
+                    .options = {output("DIR", "The folder to write to"), force()},
+                    .model_use = ModelUse::kNone,
+                    .perform = perform_summarize}},
+      .models = models};
+  for (const Command& command : main_program(models).commands) {
+    program.other_options.insert(program.other_options.end(), command.options.begin(), command.options.end());
+  }
+  return program;
+}
+
+}  // namespace codonbayes

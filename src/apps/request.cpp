@@ -1,0 +1,87 @@
+#include "request.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstdio>
+
+#include "cpus.hpp"
+
+namespace codonbayes {
+namespace {
+
+/// A fixed length and a stopping rule exclude each other. Where one is in the settings file, the command line wins.
+Choices without_overruled_length(Choices choices) {
+  const auto on_command_line = [&](const char* name) {
+    return choices.has(name) && !choices.options.at(name).from_file();
+  };
+  for (const char* rule : {"target-ess", "max-draws"}) {
+    if (on_command_line("draws") && !on_command_line(rule)) choices.options.erase(rule);
+    if (on_command_line(rule) && !on_command_line("draws")) choices.options.erase("draws");
+  }
+  return choices;
+}
+
+}  // namespace
+
+InputFiles input_files(const Request& request) {
+  const Choices& choices = request.choices;
+  const auto path = [&](const char* name) { return choices.get<std::string>(name).value_or(""); };
+  return {.profiles = path("profiles"),
+          .traits = path("traits"),
+          .calibrations = path("calibrations"),
+          .genetic_code = static_cast<int>(choices.get<long>("genetic-code").value_or(1)),
+          .mask_stops = choices.flag("mask-stops")};
+}
+
+Analysis analysis_of(const Request& request, Dataset data) {
+  const Choices& choices = request.choices;
+  Analysis analysis{std::move(data), request.model->default_settings()};
+  for (auto& [name, value] : analysis.settings) {
+    if (choices.has(name)) value = choices.options.at(name).value;
+  }
+  for (const auto& [name, values] : choices.fixed) analysis.fixed[name] = values.value;
+  return analysis;
+}
+
+RunOptions run_options(const Request& request) {
+  const Choices choices = without_overruled_length(request.choices);
+  RunOptions options;
+  options.force = choices.flag("force");
+  options.seed = choices.get<long>("seed");
+  options.chains = choices.get<long>("chains");
+  options.warmup = choices.get<long>("warmup");
+  options.draws = choices.get<long>("draws");
+  options.target_ess = choices.get<double>("target-ess");
+  options.max_draws = choices.get<long>("max-draws");
+  options.threads = threads_of(request);
+  if (const auto seconds = choices.get<double>("time-limit")) options.time_limit.emplace(*seconds);
+  if (const auto seconds = choices.get<double>("checkpoint-every")) {
+    options.checkpoint_every = std::chrono::duration<double>(*seconds);
+  }
+  options.quiet = choices.flag("quiet");
+  return options;
+}
+
+int threads_of(const Request& request) {
+  return static_cast<int>(request.choices.get<long>("threads").value_or(usable_cpus()));
+}
+
+void check_genetic_code(const Request& request, const AnalysisTexts& stored) {
+  const auto wanted = request.choices.get<long>("genetic-code");
+  if (!wanted) return;
+  const int used = from_texts(stored).code.number();
+  if (*wanted == used) return;
+  throw InputError(request.choices.options.at("genetic-code").where,
+                   fmt::format("the run was made with genetic code {}, not {}", used, *wanted),
+                   "leave the option out, or start a new run");
+}
+
+void print_notices(Request& request) {
+  if (!request.choices.flag("quiet")) {
+    for (const auto& notice : request.notices) fmt::print(stderr, "notice: {}\n", notice);
+  }
+  request.notices.clear();
+}
+
+}  // namespace codonbayes

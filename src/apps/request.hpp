@@ -1,0 +1,26 @@
+#pragma once
+
+#include "codonbayes/input/load.hpp"
+#include "command.hpp"
+#include "run_command.hpp"
+
+namespace codonbayes {
+
+/// The tables and how to read them; the alignment and the tree are left to the command.
+[[nodiscard]] InputFiles input_files(const Request& request);
+
+/// The data with the model's settings and the fixed values.
+[[nodiscard]] Analysis analysis_of(const Request& request, Dataset data);
+
+/// All but the run file.
+[[nodiscard]] RunOptions run_options(const Request& request);
+
+[[nodiscard]] int threads_of(const Request& request);
+
+/// Throws InputError if the request names another genetic code than that of the stored analysis.
+void check_genetic_code(const Request& request, const AnalysisTexts& stored);
+
+/// Prints the notices so far to stderr, unless the request is for quiet.
+void print_notices(Request& request);
+
+}  // namespace codonbayes
