@@ -6,6 +6,7 @@
 #include <array>
 #include <boost/algorithm/string/split.hpp>
 #include <boost/algorithm/string/trim.hpp>
+#include <cctype>
 #include <charconv>
 #include <cmath>
 #include <cstdint>
@@ -71,8 +72,9 @@ OptionSpec spec_of(const Option& option) {
   const std::string shown =
       std::visit([](const auto& value) { return fmt::format("{}", value); }, option.default_value);
   const bool off = shown.empty() || shown == "false";
-  return {option.name, kind, off ? option.help : fmt::format("{} [{}]", option.help, shown), option.minimum,
-          option.maximum};
+  std::string help = off ? option.help : fmt::format("{} [{}]", option.help, shown);
+  if (!help.empty()) help.front() = static_cast<char>(std::toupper(help.front()));
+  return {option.name, kind, help, option.minimum, option.maximum};
 }
 
 OptionValue checked_value(const OptionSpec& spec, const Located<OptionValue>& given) {

@@ -32,7 +32,7 @@ std::vector<std::string> names_of(std::span<const Model> models) {
 }
 
 OptionSpec model_option(std::span<const Model> models) {
-  std::string help = fmt::format("[{}]", models.front().name);
+  std::string help = fmt::format("The model [{}]", models.front().name);
   for (const Model& model : models) help += fmt::format("\n{}: {}", model.name, model.description);
   return {"model", Kind::kWord, help};
 }
@@ -75,7 +75,7 @@ std::vector<OptionSpec> all_options(const Program& program) {
 std::vector<OptionSpec> common_options() {
   return {{"genetic-code", Kind::kWhole, "NCBI's number for the genetic code [1]", 1, 1000},
           {"seed", Kind::kSeed, "Seed for random numbers [drawn and recorded]"},
-          {"threads", Kind::kWhole, "[the CPUs that this process may use]", 1, 4096},
+          {"threads", Kind::kWhole, "Threads to use [the CPUs that this process may use]", 1, 4096},
           {"quiet", Kind::kFlag, "Print no progress and no notices"}};
 }
 

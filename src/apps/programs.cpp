@@ -44,7 +44,7 @@ Program main_program(std::span<const Model> models) {
                             {output("RUN.h5", "The run file; repeating the command resumes it"),
                              force(),
                              mask_stops,
-                             {"chains", Kind::kWhole, "[4]", 1, 1024},
+                             {"chains", Kind::kWhole, "Independent chains [4]", 1, 1024},
                              {"warmup", Kind::kWhole, "Iterations of warm-up per chain [found by the run]", 0,
                               kMostIterations}}),
                         .model_use = ModelUse::kAnalysis,

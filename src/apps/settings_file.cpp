@@ -14,12 +14,15 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::size_t kMaximumBytes = 64 << 10;
+constexpr std::size_t kMaximumBytes = 1 << 20;
+/// toml++ limits nested values, but recurses without bound on a key such as `a.a.a`.
+constexpr std::ptrdiff_t kMaximumDots = 5000;
 
 toml::table parse(const fs::path& path) {
   const std::string text = read_text_file(path);
-  if (text.size() > kMaximumBytes) {
-    throw InputError({path}, "a settings file can hold at most 64 KiB", "check the path given to --config");
+  if (text.size() > kMaximumBytes || std::ranges::count(text, '.') > kMaximumDots) {
+    throw InputError({path}, fmt::format("a settings file can hold at most 1 MiB and {} dots", kMaximumDots),
+                     "check the path given to --config");
   }
   try {
     return toml::parse(text);
