@@ -1,0 +1,44 @@
+#!/usr/bin/env bash
+# Installs the Debian 12 packages that are missing, and configures the build in build/.
+# Usage: scripts/setup.sh [--tests] [--lint] [CMAKE_OPTION...]
+set -euo pipefail
+cd "$(dirname "$0")/.."
+
+packages=(g++ cmake ninja-build libboost-dev libcli11-dev libeigen3-dev libfmt-dev libhdf5-dev libhwy-dev
+  librandom123-dev libtomlplusplus-dev nlohmann-json3-dev zlib1g-dev)
+cmake_options=()
+for argument in "$@"; do
+  case $argument in
+    --tests)
+      packages+=(libbenchmark-dev libgmock-dev libgtest-dev librapidcheck-dev)
+      cmake_options+=(-DBUILD_TESTING=ON)
+      ;;
+    --lint) packages+=(clang-format clang-tidy flake8 git libomp-dev mypy shellcheck) ;;
+    *) cmake_options+=("$argument") ;;
+  esac
+done
+
+install_missing() {
+  local package missing=() as_root=()
+  for package in "${packages[@]}"; do
+    [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed* ]] || missing+=("$package")
+  done
+  if ((${#missing[@]} == 0)); then
+    echo "All packages are installed already."
+    return
+  fi
+  echo "Installing with apt-get: ${missing[*]}"
+  ((EUID == 0)) || as_root=(sudo)
+  "${as_root[@]}" apt-get update -qq
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}"
+}
+
+if command -v apt-get >/dev/null; then
+  install_missing
+else
+  echo "There is no apt-get here, so nothing is installed. The build needs your system's versions of: ${packages[*]}"
+fi
+
+# An existing build keeps its generator and its options.
+[[ -f build/CMakeCache.txt ]] || cmake_options=(-G Ninja -DBUILD_TESTING=OFF "${cmake_options[@]}")
+cmake -S . -B build --log-level=WARNING "${cmake_options[@]}"
