@@ -20,7 +20,7 @@ std::string describe_codons(const Alignment& alignment) {
   const auto missing = std::ranges::count(alignment.symbols, kMissing);
   const auto ambiguous = std::ranges::count_if(alignment.symbols, [](Symbol symbol) { return symbol > kMissing; });
   const double percent = 100.0 * static_cast<double>(missing) / static_cast<double>(alignment.symbols.size());
-  return fmt::format("{} of {} codons ({:.1f}%); {} more are ambiguous", missing, alignment.symbols.size(), percent,
+  return fmt::format("{} of {} codons ({:.1f}%), and {} ambiguous", missing, alignment.symbols.size(), percent,
                      ambiguous);
 }
 
@@ -54,9 +54,9 @@ std::string describe(const Dataset& data) {
   text += line("Missing", describe_codons(data.alignment));
   text += line("Tree", describe_tree(tree));
   const int at_root = tree.child_counts()[0];
-  text +=
-      line("Root", at_root == 2 ? fmt::format("rooted between {} and {}", in_words(1), in_words(tree.subtree_ends()[1]))
-                                : fmt::format("unrooted ({} branches meet at the top)", at_root));
+  text += line("Root", at_root == 2 ? fmt::format("rooted between {} on one side and {} on the other", in_words(1),
+                                                  in_words(tree.subtree_ends()[1]))
+                                    : fmt::format("unrooted ({} branches meet at the top)", at_root));
 
   std::map<int, std::vector<std::string>> marked;
   for (int node = 1; node < tree.size(); ++node) {

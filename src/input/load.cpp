@@ -63,8 +63,8 @@ class Loader {
     if (sites ? *sites < 1 || *sites > most_sites : files_.profiles.empty()) {
       std::string cause = "the number of sites is not known";
       if (sites) cause = fmt::format("{} is not from 1 to {}, the limit for this tree", *sites, most_sites);
-      faults_.push_back(
-          {{"--sites"}, cause, "give a number of codons with --sites, or one row for each with --profiles"});
+      const Location option{"--sites"};
+      faults_.push_back({option, cause, "give a number of codons with --sites, or one row for each with --profiles"});
       sites.reset();
     }
     fit_tree();

@@ -79,7 +79,7 @@ class NewickParser {
       }
       // Tree editors put a mark inside the quotes.
       if (mark != std::string::npos && parse_count(text.substr(mark + 1)) &&
-          (is_tip ? is_known(name + text.substr(0, mark)) : mark == 0)) {
+          (is_tip ? is_known(name + text.substr(0, mark)) : trim(text.substr(0, mark)).empty())) {
         set_mark(node, text[mark], text.substr(mark + 1), word.written);
         text.resize(mark);
       }

@@ -69,9 +69,11 @@ class LayoutReader {
   Reading sequential() && {
     auto& rows = reading_.sequences.rows;
     while (!reading_.misfit && start_row()) {
-      if (fill_row(rows.back())) {
+      const bool full = fill_row(rows.back());
+      const bool undeclared = rows.size() > header_.taxa;
+      if (full && (!undeclared || invalid_in(rows.back()) == 0)) {
         ++reading_.agreeing;
-      } else if (rows.size() > header_.taxa) {  // Notes follow the last sequence.
+      } else if (undeclared) {  // Notes follow the last sequence.
         reading_.invalid_letters -= invalid_in(rows.back());
         rest_ = {rows.back().place.data(), rest_.data() + rest_.size()};
         rows.pop_back();
@@ -166,9 +168,10 @@ class LayoutReader {
              text.find_first_not_of("ACGTUNacgtun-?. \t") == std::string_view::npos;
     };
     constexpr std::size_t kLongerThanAWord = 12;
-    const std::string_view letters = without_count(split_name(line, name_end_).second);
-    if (is_letters(line) || (letters.size() >= kLongerThanAWord && is_letters(letters)) ||
-        (first_number && is_letters(take_line(rest_)))) {
+    const auto is_row = [&](std::string_view text) { return text.size() >= kLongerThanAWord && is_letters(text); };
+    const std::string_view next = without_count(take_line(rest_));
+    if (is_letters(without_count(line)) || is_row(without_count(split_name(line, name_end_).second)) || is_row(next) ||
+        (first_number && is_letters(next))) {
       reject(line, fmt::format("sequence data go on past the {} sequences of {} nucleotides that the header declares",
                                header_.taxa, header_.length));
     }

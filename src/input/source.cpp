@@ -48,7 +48,8 @@ void Source::throw_faults() const {
 std::vector<Fault> Source::faults() const {
   std::vector<Fault> all = faults_;
   if (unshown_ > 0) {
-    all.push_back({{name_}, fmt::format("{} not shown", counted(unshown_, "more fault")), "correct those above first"});
+    all.push_back(
+        {locate({}), fmt::format("{} not shown", counted(unshown_, "more fault")), "correct those above first"});
   }
   return all;
 }

@@ -7,6 +7,7 @@
 #include "names.hpp"
 #include "scanner.hpp"
 #include "table.hpp"
+#include "words.hpp"
 
 namespace codonbayes {
 namespace {
@@ -17,9 +18,24 @@ std::string without_guard(std::string text) {
   return text;
 }
 
+/// Counts before anything is stored, so that a refusal takes no memory.
+void check_size(Source& source, char separator) {
+  std::size_t lines = 0;
+  std::size_t cells = 0;
+  char previous = '\n';
+  for (const char c : source.text()) {
+    lines += c == '\n' ? 1 : 0;
+    cells += (separator == ' ' ? is_space(previous) && !is_space(c) : c == separator || c == '\n') ? 1 : 0;
+    previous = c;
+  }
+  source.fail_if_over(lines, kMaxTableRows, "lines in the table");
+  source.fail_if_over(cells, kMaxTableCells, "cells in the table");
+}
+
 }  // namespace
 
 std::vector<Row> split_rows(Source& source, char separator) {
+  check_size(source, separator);
   namespace x3 = boost::spirit::x3;
   // The grammar of RFC 4180, except that a quote which does not enclose its cell is an ordinary character.
   const char other_separator = separator == ' ' ? '\t' : separator;
@@ -31,7 +47,6 @@ std::vector<Row> split_rows(Source& source, char separator) {
   const auto bare_cell = *(x3::char_ - cell_end);
 
   std::vector<Row> rows;
-  std::size_t cells = 0;
   const char* next = source.text().data();
   const char* const end = next + source.text().size();
   while (next != end) {
@@ -42,16 +57,13 @@ std::vector<Row> split_rows(Source& source, char separator) {
       const bool quoted = x3::parse(next, end, quoted_cell);
       if (!quoted) x3::parse(next = start, end, bare_cell);
       const std::string_view place(start, next);
-      source.fail_if_over(row.size() + cells + 1, kMaxTableCells, "cells in the table", place);
       row.push_back({without_guard(tidy(Word{place, quoted}.text())), place});
       if (separator != ' ') x3::parse(next, end, padding);
     } while (x3::parse(next, end, between));
     x3::parse(next, end, x3::lit('\n'));
 
-    cells += row.size();
     while (!row.empty() && row.back().text.empty()) row.pop_back();
     if (!row.empty()) rows.push_back(std::move(row));
-    source.fail_if_over(rows.size(), kMaxTableRows, "rows in the table");
   }
   return rows;
 }

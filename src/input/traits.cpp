@@ -25,13 +25,16 @@ bool could_be_header(const Row& row) {
 /// Traits have no fixed names, so the header is the last row of words above the data.
 std::optional<std::size_t> find_header(std::span<const Row> rows, const NameIndex& taxa) {
   const auto is_taxon = [&](const Cell& cell) { return taxa.contains(canonical_name(cell.text)); };
-  auto data =
-      std::ranges::find_if(rows, [&](const Row& row) { return row.size() > 1 && std::ranges::any_of(row, is_taxon); });
-  if (data == rows.end()) data = std::find_if(std::ranges::find_if(rows, could_be_header), rows.end(), has_number);
+  const auto first = std::ranges::find_if(rows, could_be_header);
+  if (first == rows.end()) return std::nullopt;
+  const auto is_data = [&](const Row& row) { return row.size() > 1 && std::ranges::any_of(row, is_taxon); };
+  if (std::any_of(rows.begin(), first, is_data)) return std::nullopt;
+  auto data = std::find_if(first + 1, rows.end(), is_data);
+  if (data == rows.end()) data = std::find_if(first, rows.end(), has_number);
   if (data == rows.end()) return std::nullopt;
 
   std::optional<std::size_t> header;
-  for (auto row = rows.begin(); row != data; ++row) {
+  for (auto row = first; row != data; ++row) {
     if (!could_be_header(*row)) continue;
     // A comment or a row of units, which has nothing above the taxa, may lie between the header and the data.
     const bool is_aside = row->front().text.empty() || row->front().text.starts_with('#');

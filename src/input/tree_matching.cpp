@@ -113,7 +113,8 @@ void name_inner_nodes(Tree& tree) {
   for (const Node& node : tree.nodes) ++uses[node.name];
   const int root = first_split(tree);
   int number = 0;
-  for (int node = 0; node < tree.size(); ++node) {
+  for (int visited = 0; visited < tree.size(); ++visited) {
+    const int node = (root + visited) % tree.size();  // Spare parentheses come last, and change no other name.
     std::string& name = tree.nodes[node].name;
     if (tree.is_tip(node) || (!is_support(name) && uses[name] == 1)) continue;
     name = node == root ? "Root" : fmt::format("N{}", ++number);
