@@ -135,7 +135,7 @@ void add_fixed_value(std::string_view assignment, Choices& choices) {
     }
     values.push_back(*value);
   }
-  if (!choices.fixed.emplace(name, Located{values, where}).second) {
+  if (!choices.fixed.emplace(name, Located<std::vector<double>>{values, where}).second) {
     throw InputError(where, fmt::format("{} is set twice", name), "leave one out");
   }
 }

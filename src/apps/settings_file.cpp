@@ -124,7 +124,7 @@ class Reader {
         text != nullptr && !text->empty() && spec->kind == Kind::kPath) {
       *text = path_.parent_path() / *text;
     }
-    if (!choices_.options.emplace(spec->name, Located{*value, location(key)}).second) {
+    if (!choices_.options.emplace(spec->name, Located<OptionValue>{*value, location(key)}).second) {
       refuse(key, fmt::format("{} is given twice", spec->name), "leave one out");
     }
   }
@@ -135,7 +135,7 @@ class Reader {
     if (values.empty()) {
       refuse(key, fmt::format("{} is not a number or a list of numbers", key.str()),
              "write it as in 0.1 or [0.1, 0.2, 0.3, 0.4], without quotes");
-    } else if (!choices_.fixed.emplace(replaced(key, '-', '_'), Located{values, location(key)}).second) {
+    } else if (!choices_.fixed.emplace(replaced(key, '-', '_'), Located<std::vector<double>>{values, location(key)}).second) {
       refuse(key, fmt::format("{} is set twice", key.str()), "leave one out");
     }
   }
