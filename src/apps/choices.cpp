@@ -81,7 +81,9 @@ OptionValue checked_value(const OptionSpec& spec, const Located<OptionValue>& gi
   const auto* text = std::get_if<std::string>(&given.value);
   const auto number = number_in(spec, given);
   const bool in_range = number && *number >= spec.minimum && *number <= spec.maximum;
-  const std::string range = fmt::format("from {:g} to {:g}", spec.minimum, spec.maximum);
+  const bool quoted = text != nullptr && given.from_file();
+  const std::string range =
+      fmt::format("from {:g} to {:g}{}", spec.minimum, spec.maximum, quoted ? ", without quotes" : "");
   switch (spec.kind) {
     case Kind::kFlag:
       if (std::holds_alternative<bool>(given.value)) return given.value;

@@ -179,7 +179,7 @@ TEST_F(CommandLine, NamesTheLineAndTheCauseOfABadSetting) {
   for (const auto& [settings, cause] : std::vector<std::pair<std::string, std::string>>{
            {"\nclases = 2", "did you mean 'classes'?"},
            {"[prior]\nrate_men = 2", "did you mean 'rate-mean'?"},
-           {"\nclasses = \"2\"", "cannot be the text \"2\""},
+           {"\nclasses = \"2\"", "from 1 to 10, without quotes"},
            {"\nclasses = true", "a whole number"},
            {"\nclasses = [2]", "cannot be a list"},
            {"\nclasses = 0", "from 1 to 10"},
