@@ -15,7 +15,8 @@ namespace codonbayes {
 /// Makes one sampler class serve `run`, `likelihood` and `simulate`. Besides being a Sampler, the class has:
 /// - `take_given_values(analysis)`, which sets every parameter of the likelihood or throws InputError;
 /// - `draw_from_prior(stream)`, for whatever the inputs leave open;
-/// - `tree()`, `processes()` and `data()`, its AugmentedData.
+/// - `tree()`, `processes()` and `data()`, which are those of its histories;
+/// - `reported_tree()`, as users see it, with its lengths.
 template <typename Chain>
 Model define_model(std::string name, std::string description, const std::vector<std::vector<Option>>& option_lists,
                    std::vector<std::string> tables) {
@@ -39,16 +40,14 @@ Model define_model(std::string name, std::string description, const std::vector<
     Stream stream = random.stream();
     Chain prior(analysis, {});
     prior.draw_from_prior(stream);
-    const SiteProcesses processes = prior.processes();
     Analysis simulated = analysis;
-    std::vector<History> histories = simulate_sites(prior.tree(), processes, random.family(), simulated.data.alignment);
+    std::vector<History> histories =
+        simulate_sites(prior.tree(), prior.processes(), random.family(), simulated.data.alignment);
 
     auto truth = std::make_unique<Chain>(simulated, ChainKey{});
     truth->restore(prior.checkpoint());
     truth->data().adopt(std::move(histories), random);
-    Tree tree = prior.tree();
-    for (int node = 1; node < tree.size(); ++node) tree.nodes[node].length = processes.lengths[node];
-    return Simulation{std::move(simulated.data.alignment), std::move(tree), std::move(truth)};
+    return Simulation{std::move(simulated.data.alignment), prior.reported_tree(), std::move(truth)};
   };
 
   // The symbols of each site's tree, its history with a few copies, and the tables of the profiles.

@@ -1,7 +1,5 @@
 // Mutation and selection on site profiles, with one population size and free branch lengths.
 
-#include <cstdlib>
-
 #include "codonbayes/blocks/augmented_data.hpp"
 #include "codonbayes/blocks/branch_lengths.hpp"
 #include "codonbayes/blocks/nucleotide_mutation.hpp"
@@ -13,18 +11,20 @@
 namespace codonbayes {
 namespace {
 
+// Updates of the parameters in one iteration. Between them the histories are stirred, and at its end redrawn.
+constexpr int kRounds = 3;
+
 class MutSel final : public DeclaredSampler {
  public:
   MutSel(const Analysis& analysis, ChainKey key)
       : DeclaredSampler(analysis.fixed),
         key_(key),
         graph_(analysis.data.code),
-        tree_(BranchLengths::tree_for(analysis.data.tree, analysis.settings)),
-        branch_class_(tree_.size()),
-        data_(declared(), tree_, analysis.data, [this] { return processes(); }),
+        lengths_(declared(), analysis.settings, analysis.data.tree),
+        branch_class_(tree().size()),
+        data_(declared(), tree(), analysis.data, [this] { return processes(); }),
         mutation_(declared(), analysis.settings, graph_),
-        profiles_(SiteProfiles::make(declared(), analysis.settings, analysis.data)),
-        lengths_(declared(), analysis.settings, tree_) {
+        profiles_(SiteProfiles::make(declared(), analysis.settings, analysis.data)) {
     declared().derived_scalar(
         {"omega0", "dN/dS that the profiles predict, mean over sites", "", {}, Monitor::kHeadline},
         [this] { return profiles_->mean_over_sites(omega0()); });
@@ -35,9 +35,7 @@ class MutSel final : public DeclaredSampler {
   void advance(Step step) override {
     Randomness random(key_.seed, key_.chain, step.iteration);
     if (!data_.histories().drawn()) start(random);
-    static const int rounds = getenv("ROUNDS") ? atoi(getenv("ROUNDS")) : 4;
-    static const int sweeps = getenv("SWEEPS") ? atoi(getenv("SWEEPS")) : 5;
-    for (int round = 0; round < rounds; ++round) {
+    for (int round = 0; round < kRounds; ++round) {
       if (round > 0) data_.stir(random);
       Stream stream = random.stream();
       const CodonMutation before = mutation_.process();
@@ -45,8 +43,7 @@ class MutSel final : public DeclaredSampler {
           branch_statistics(data_.histories(), before, profiles_->table(before, {}), profiles_->site_column()), stream);
       const SiteStatistics sites(data_.histories(), graph_, lengths_.values());
       mutation_.update(sites, *profiles_, {}, stream);
-      const CodonMutation mutation = mutation_.process();
-      for (int sweep = 0; sweep < sweeps; ++sweep) profiles_->sweep(sites, mutation, {}, random);
+      profiles_->update(sites, mutation_.process(), {}, random);
     }
     data_.redraw(step.adapting, random);
   }
@@ -56,14 +53,13 @@ class MutSel final : public DeclaredSampler {
       throw InputError({"--profiles"}, "profiles has no value", "give each site's profile with --profiles FILE");
     }
     mutation_.require_fixed();
-    lengths_.take_from(tree_);
+    lengths_.take_given_values();
   }
 
   void draw_from_prior(Stream& stream) {
     mutation_.draw_from_prior(stream);
     profiles_->draw_from_prior(stream);
     lengths_.draw_from_prior(stream);
-    if (tree_.has_lengths()) lengths_.take_from(tree_);
   }
 
   [[nodiscard]] SiteProcesses processes() const {
@@ -76,7 +72,8 @@ class MutSel final : public DeclaredSampler {
               process.neutral_exit = mutation.mean_exit;
             }};
   }
-  [[nodiscard]] const Tree& tree() const { return tree_; }
+  [[nodiscard]] const Tree& tree() const { return lengths_.tree(); }
+  [[nodiscard]] Tree reported_tree() const { return lengths_.reported_tree(); }
   [[nodiscard]] AugmentedData& data() { return data_; }
 
  private:
@@ -95,12 +92,11 @@ class MutSel final : public DeclaredSampler {
 
   ChainKey key_;
   CodonGraph graph_;
-  Tree tree_;
+  BranchLengths lengths_;
   std::vector<int> branch_class_;
   AugmentedData data_;
   NucleotideMutation mutation_;
   std::unique_ptr<SiteProfiles> profiles_;
-  BranchLengths lengths_;
 };
 
 }  // namespace

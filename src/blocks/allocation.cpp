@@ -1,7 +1,8 @@
 #include "allocation.hpp"
 
 #include <algorithm>
-#include <array>
+#include <cmath>
+#include <numbers>
 
 #include "codonbayes/numeric/parallel.hpp"
 #include "partition_prior.hpp"
@@ -9,8 +10,7 @@
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "allocation.cpp"
 #include <hwy/foreach_target.h>
-// The next headers are read once for each target, so they follow foreach_target.h.
-#include <hwy/contrib/math/math-inl.h>
+// The next header is read once for each target, so it follows foreach_target.h.
 #include <hwy/highway.h>
 
 HWY_BEFORE_NAMESPACE();
@@ -40,27 +40,47 @@ HWY_INLINE Vector score(std::span<const SiteStatistics::Term> terms, const Float
   return best;
 }
 
-/// Draws a column from log weights, first its lane and then its vector, so that no sum runs across all columns.
-HWY_INLINE int pick_column(float* scores, int columns, Vector best, Stream& stream) {
+/// At least exp(x), and at most 6.2% more, for x <= 0: the straight line between the powers of two on either side,
+/// which is what the bits of a float give when they are read as an integer.
+HWY_INLINE Vector bound_on_exp(Vector x) {
+  const Floats d;
+  constexpr float kMantissa = 1 << 23;
+  constexpr float kRoundingMargin = 256;
+  const Vector bits = hn::MulAdd(hn::Max(x, hn::Set(d, -60.0F)), hn::Set(d, std::numbers::log2e_v<float> * kMantissa),
+                                 hn::Set(d, 127 * kMantissa + kRoundingMargin));
+  return hn::BitCast(d, hn::NearestInt(bits));
+}
+
+/// Draws a column from its log weights by rejection from `bound_on_exp`, which spares an exponential for each. It takes
+/// first a lane and then a vector, so that no sum runs across all columns.
+HWY_INLINE int pick_column(const float* scores, int columns, Vector best, float* sums, Stream& stream) {
   const Floats d;
   best = hn::MaxOfLanes(d, best);
-  Vector sums = hn::Zero(d);
+  Vector sum = hn::Zero(d);
   for (int column = 0; column < columns; column += kLanes) {
-    sums += hn::Exp(d, hn::Max(hn::Load(d, scores + column) - best, hn::Set(d, -60.0F)));
-    hn::Store(sums, d, scores + column);
+    sum += bound_on_exp(hn::Load(d, scores + column) - best);
+    hn::Store(sum, d, sums + column);
   }
-  const int lane = stream.pick(std::span<const float, kLanes>(scores + columns - kLanes, kLanes));
-  const float threshold = stream.uniform_float() * scores[columns - kLanes + lane];
-  int vectors_before = 0;
-  for (int column = lane; column < columns - kLanes; column += kLanes)
-    vectors_before += scores[column] < threshold ? 1 : 0;
-  return vectors_before * kLanes + lane;
+  const std::span<const float, kLanes> lane_sums(sums + columns - kLanes, kLanes);
+  while (true) {
+    const int lane = stream.pick(lane_sums);
+    const float threshold = stream.uniform_float() * lane_sums[lane];
+    int vectors_before = 0;
+    for (int column = lane; column < columns - kLanes; column += kLanes)
+      vectors_before += static_cast<int>(sums[column] < threshold);
+    const int column = vectors_before * kLanes + lane;
+    const float log_weight = scores[column] - hn::GetLane(best);
+    const float uniform = stream.uniform_float();
+    const bool surely_passes = uniform < 0.94F && log_weight > -60;
+    if (surely_passes || uniform * hn::GetLane(bound_on_exp(hn::Set(d, log_weight))) < std::exp(log_weight))
+      return column;
+  }
 }
 
 void allocate_sites(const SiteStatistics& sites, int begin, int end, const FloatMatrix& table, const float* log_weights,
                     Stream& stream, std::span<int> allocation) {
   const int columns = (table.columns() + kLanes - 1) / kLanes * kLanes;
-  FloatMatrix buffer(1, columns);
+  FloatMatrix buffer(2, columns);
   float* const scores = buffer[0];
   for (int site = begin; site < end; ++site) {
     if (log_weights[allocation[site]] == kClosed) continue;
@@ -78,7 +98,7 @@ void allocate_sites(const SiteStatistics& sites, int begin, int end, const Float
       column += 2 * kLanes;
     }
     if (column < columns) best = score<1>(terms, table, log_weights, column, scores, best);
-    allocation[site] = pick_column(scores, columns, best, stream);
+    allocation[site] = pick_column(scores, columns, best, buffer[1], stream);
   }
 }
 

@@ -2,8 +2,10 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <unordered_map>
 
 #include "codonbayes/core/error.hpp"
 #include "codonbayes/numeric/moves.hpp"
@@ -13,6 +15,19 @@ namespace {
 
 // Time and memory grow with the number of mutations on a branch. All signal is gone long before this.
 constexpr double kLongestBranch = 1000;
+
+/// For each node of `given`, the node of `merged` whose branch holds its own.
+std::vector<int> match_branches(const Tree& given, const Tree& merged) {
+  std::unordered_map<std::string_view, int> by_name;
+  for (int node = 1; node < merged.size(); ++node) by_name[merged.nodes[node].name] = node;
+  std::vector<int> matches(given.size());
+  for (int node = 1; node < given.size(); ++node) matches[node] = by_name[given.nodes[node].name];
+  // The child of the root that has become the root lies on the branch of the other child.
+  const int second_child = given.subtree_ends()[1];
+  matches[1] = matches[1] == 0 ? matches[second_child] : matches[1];
+  matches[second_child] = matches[second_child] == 0 ? matches[1] : matches[second_child];
+  return matches;
+}
 
 }  // namespace
 
@@ -24,52 +39,70 @@ std::vector<Option> BranchLengths::options() {
   };
 }
 
-Tree BranchLengths::tree_for(const Tree& input, const Settings& settings) {
-  return std::get<bool>(settings.at("keep-root")) ? input : merge_root_branches(input);
-}
-
-BranchLengths::BranchLengths(Declarations& declared, const Settings& settings, const Tree& tree)
+BranchLengths::BranchLengths(Declarations& declared, const Settings& settings, const Tree& input)
     : prior_log_median_(std::log(std::get<double>(settings.at("prior-branch-median")))),
       prior_log_deviation_(std::get<double>(settings.at("prior-branch-log-sd"))),
-      lengths_(tree.size()),
+      tree_(merge_root_branches(input)),
+      reported_tree_(std::get<bool>(settings.at("keep-root")) ? input : tree_),
+      branch_of_(match_branches(reported_tree_, tree_)),
+      pieces_(tree_.size()),
+      reported_(reported_tree_.size()),
+      lengths_(tree_.size()),
       mean_(std::exp(prior_log_median_)) {
-  declare_branches(declared, tree);
+  for (const int node : branch_of_) ++pieces_[node];
+  declare_branches(declared, reported_tree_);
   const std::string unit = "mutations per nucleotide";
   declared.derived_scalar({"tree_length", "sum of the branch lengths", unit, {}, Monitor::kHeadline},
-                          [this] { return std::accumulate(lengths_.begin(), lengths_.end(), 0.0); });
+                          [this] { return std::accumulate(reported_.begin(), reported_.end(), 0.0); });
   mean_is_free_ = declared.parameter({"branch_length_mean", "mean of the prior on branch lengths", unit}, {&mean_, 1},
                                      Domain::kPositive);
   lengths_are_free_ = declared.parameter({"branch_length", "branch length", unit, {"branch"}, Monitor::kSupporting},
-                                         std::span(lengths_).subspan(1), Domain::kPositive);
+                                         std::span(reported_).subspan(1), Domain::kPositive);
+  declared.on_restore([this] { sum_reported(); });
+  sum_reported();
 }
 
-// The input tree's lengths may be in any unit, so chains do not start from them.
+Tree BranchLengths::reported_tree() const {
+  Tree tree = reported_tree_;
+  for (int node = 1; node < tree.size(); ++node) tree.nodes[node].length = reported_[node];
+  return tree;
+}
+
+void BranchLengths::sum_reported() {
+  std::ranges::fill(lengths_, 0);
+  for (std::size_t node = 1; node < reported_.size(); ++node) lengths_[branch_of_[node]] += reported_[node];
+}
+
+// The input tree's lengths may be in any unit, so chains do not start from them. Short branches make the first
+// histories nearly parsimonious, and lengths grow from there faster than they would shrink.
 void BranchLengths::start(Stream& stream) {
   if (!lengths_are_free_) return;
-  const double typical = 0.05 * std::exp(0.5 * stream.normal());
-  for (double& length : std::span(lengths_).subspan(1)) length = typical * std::exp(0.5 * stream.normal());
+  const double typical = 0.01 * std::exp(0.5 * stream.normal());
+  for (double& length : std::span(reported_).subspan(1)) length = typical * std::exp(0.5 * stream.normal());
+  sum_reported();
 }
 
 void BranchLengths::draw_from_prior(Stream& stream) {
   if (mean_is_free_) mean_ = std::exp(prior_log_median_ + prior_log_deviation_ * stream.normal());
-  if (!lengths_are_free_) return;
-  for (double& length : std::span(lengths_).subspan(1)) length = mean_ * stream.exponential();
+  if (!lengths_are_free_ || tree_.has_lengths()) return take_given_values();
+  for (double& length : std::span(reported_).subspan(1)) length = mean_ * stream.exponential();
+  sum_reported();
 }
 
-void BranchLengths::take_from(const Tree& tree) {
+void BranchLengths::take_given_values() {
   if (!lengths_are_free_) return;
-  for (int node = 1; node < tree.size(); ++node) {
-    const auto& length = tree.nodes[node].length;
-    if (!length)
-      throw InputError({"tree"}, "the tree has no branch lengths", "give a tree with a length on every branch");
-    if (*length > kLongestBranch) {
-      throw InputError({"tree"},
-                       fmt::format("the branch to '{}' has length {}, and the limit is {}", tree.nodes[node].name,
-                                   *length, kLongestBranch),
-                       "give lengths in mutations per nucleotide, not in years");
-    }
-    lengths_[node] = *length;
+  if (!tree_.has_lengths()) {
+    throw InputError({"tree"}, "the tree has no branch lengths", "give a tree with a length on every branch");
   }
+  for (int node = 1; node < reported_tree_.size(); ++node) {
+    reported_[node] = reported_tree_.nodes[node].length.value_or(0);
+    if (reported_[node] <= kLongestBranch) continue;
+    throw InputError({"tree"},
+                     fmt::format("the branch to '{}' has length {}, and the limit is {}",
+                                 reported_tree_.nodes[node].name, reported_[node], kLongestBranch),
+                     "give lengths in mutations per nucleotide, not in years");
+  }
+  sum_reported();
 }
 
 // Given the histories, length * (exposure + 1 / mean) is a gamma variate whose law does not depend on the mean. So the
@@ -81,17 +114,25 @@ void BranchLengths::update(std::span<const RateStatistic> branches, Stream& stre
   for (std::size_t node = 1; node < lengths_.size(); ++node) {
     const auto [events, exposure] = branches[node];
     const double variate = lengths_[node] * (exposure + 1 / old_mean);
-    lengths_[node] = overrelax_gamma(variate, events + 1, stream) / (exposure + 1 / mean_);
+    lengths_[node] = overrelax_gamma(variate, events + pieces_[node], stream) / (exposure + 1 / mean_);
   }
+  double share = stream.uniform();
+  for (std::size_t node = 1; node < reported_.size(); ++node) {
+    const int branch = branch_of_[node];
+    if (pieces_[branch] == 2) share = 1 - share;
+    reported_[node] = pieces_[branch] == 2 ? share * lengths_[branch] : lengths_[branch];
+  }
+  sum_reported();
 }
 
 void BranchLengths::update_mean(std::span<const RateStatistic> branches, Stream& stream) {
   Metropolis chain(stream, [&] {
     const double deviate = (std::log(mean_) - prior_log_median_) / prior_log_deviation_;
-    double density = -deviate * deviate / 2 - static_cast<double>(lengths_.size()) * std::log(mean_);
+    // One factor 1 / mean for each length, and one from the log-normal density.
+    double density = -deviate * deviate / 2 - static_cast<double>(reported_.size()) * std::log(mean_);
     for (std::size_t node = 1; node < lengths_.size(); ++node) {
       const auto [events, exposure] = branches[node];
-      density -= lengths_are_free_ ? (events + 1) * std::log(exposure + 1 / mean_) : lengths_[node] / mean_;
+      density -= lengths_are_free_ ? (events + pieces_[node]) * std::log(exposure + 1 / mean_) : lengths_[node] / mean_;
     }
     return density;
   });

@@ -122,6 +122,7 @@ void Declarations::restore(const Arrays& checkpoint) {
     if (found == checkpoint.end()) throw std::runtime_error("the checkpoint has no " + saved.name);
     saved.set(found->second);
   }
+  for (const auto& refresh : refreshers_) refresh();
 }
 
 std::vector<std::string> letter_labels(std::string_view letters) {

@@ -2,44 +2,49 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstdlib>
 
 #include "codonbayes/core/error.hpp"
+#include "codonbayes/numeric/laplace.hpp"
 #include "codonbayes/numeric/moves.hpp"
+#include "gtr_posterior.hpp"
 
 namespace codonbayes {
 namespace {
 
-/// The normalising constants of the root's equilibrium, which tie the nucleotide frequencies to the profiles.
-class RootNormalisers {
- public:
-  RootNormalisers(const SiteProfiles& profiles, double root_size) : sites_(profiles.column_sizes()) {
-    const FloatMatrix& log_fitness = profiles.log_fitness();
-    fitness_.resize(log_fitness.columns());
-    for (int column = 0; column < log_fitness.columns(); ++column) {
-      float best = log_fitness[0][column];
-      for (int a = 1; a < kAminoAcids; ++a) best = std::max(best, log_fitness[a][column]);
-      for (int a = 0; a < kAminoAcids; ++a) {
-        fitness_[column][a] =
-            std::exp(std::max(-80.0F, static_cast<float>(root_size) * (log_fitness[a][column] - best)));
-      }
-    }
+/// The log ratios of each simplex to its last element. Those of the frequencies come first.
+std::vector<double> to_log_ratios(const Gtr& gtr) {
+  std::vector<double> ratios;
+  for (const std::span<const double> simplex :
+       {std::span<const double>(gtr.frequencies), std::span<const double>(gtr.exchangeabilities)}) {
+    for (const double value : simplex.first(simplex.size() - 1)) ratios.push_back(std::log(value / simplex.back()));
   }
+  return ratios;
+}
 
-  [[nodiscard]] double log_product(const AminoAcidVector& weights) const {
-    double sum = 0;
-    for (std::size_t column = 0; column < fitness_.size(); ++column) {
-      std::array<double, 4> totals{};
-      for (int a = 0; a < kAminoAcids; ++a) totals[a % 4] += weights[a] * fitness_[column][a];
-      sum += sites_[column] * std::log((totals[0] + totals[1]) + (totals[2] + totals[3]));
-    }
-    return sum;
+Gtr from_log_ratios(std::span<const double> ratios) {
+  Gtr gtr{};
+  for (const std::span<double> simplex :
+       {std::span<double>(gtr.frequencies), std::span<double>(gtr.exchangeabilities)}) {
+    double total = simplex.back() = 1;
+    for (std::size_t i = 0; i + 1 < simplex.size(); ++i) total += simplex[i] = std::exp(ratios[i]);
+    for (double& value : simplex) value /= total;
+    ratios = ratios.subspan(simplex.size() - 1);
   }
+  return gtr;
+}
 
- private:
-  std::vector<int> sites_;
-  std::vector<AminoAcidVector> fitness_;
-};
+/// False if the histories leave the posterior too far from normal.
+bool overrelax(GtrPosterior& posterior, Gtr& gtr, Stream& stream) {
+  constexpr double kLeastCount = 5;
+  if (*std::ranges::min_element(posterior.counts().exchangeabilities) < kLeastCount) return false;
+  std::vector<double> ratios = to_log_ratios(gtr);
+  const auto log_density = [&](std::span<const double> at) {
+    return posterior.log_density_of_ratios(from_log_ratios(at));
+  };
+  if (!overrelax_about_mode(log_density, to_log_ratios(posterior.guess()), ratios, stream)) return false;
+  gtr = from_log_ratios(ratios);
+  return true;
+}
 
 /// Moves mass between neighbours in a random cycle through a simplex, of which `counts` tell how well each is known.
 template <typename Chain, std::size_t kSize>
@@ -77,12 +82,12 @@ NucleotideMutation::NucleotideMutation(Declarations& declared, const Settings& s
 
 void NucleotideMutation::require_fixed() const {
   std::vector<Fault> faults;
-  if (frequencies_are_free_) {
-    faults.push_back({{"--set"}, "nucleotide_frequencies has no value", "add --set nucleotide_frequencies=A,C,G,T"});
-  }
-  if (exchangeabilities_are_free_) {
-    faults.push_back({{"--set"}, "exchangeabilities has no value", "add --set exchangeabilities=AC,AG,AT,CG,CT,GT"});
-  }
+  const auto lacks = [&](const std::string& name, const std::string& values) {
+    const Location where{"--set"};
+    faults.push_back({where, name + " has no value", "add --set " + name + "=" + values});
+  };
+  if (frequencies_are_free_) lacks("nucleotide_frequencies", "A,C,G,T");
+  if (exchangeabilities_are_free_) lacks("exchangeabilities", "AC,AG,AT,CG,CT,GT");
   if (!faults.empty()) throw InputError(faults);
 }
 
@@ -94,51 +99,20 @@ void NucleotideMutation::draw(double frequency_shape, double exchangeability_sha
 void NucleotideMutation::update(const SiteStatistics& sites, const SiteProfiles& profiles, const SizeLevels& levels,
                                 Stream& stream) {
   if (!frequencies_are_free_ && !exchangeabilities_are_free_) return;
-  FloatMatrix totals;
-  sites.sum_by(profiles.site_column(), profiles.log_fitness().columns(), totals);
-  const NucleotideMatrix exposures =
-      nucleotide_exposures(graph_, sites.rows(), totals, profiles.table(process(), levels));
-  const RootNormalisers normalisers(profiles, levels.root);
+  Gtr prior{};
+  prior.frequencies.fill(frequency_shape_);
+  prior.exchangeabilities.fill(exchangeability_shape_);
+  GtrPosterior posterior(prior, sites, profiles, process(), levels);
 
-  // A rate is exchangeability times target frequency over a common divisor, so the counts gather into powers of those.
-  const NucleotideMatrix& changes = sites.nucleotide_changes();
-  std::array<double, kNucleotides> frequency_counts = sites.root_nucleotides();
-  std::array<double, Gtr::kPairs.size()> exchangeability_counts{};
-  double all_changes = 0;
-  for (std::size_t pair = 0; pair < Gtr::kPairs.size(); ++pair) {
-    const auto [x, y] = Gtr::kPairs[pair];
-    frequency_counts[y] += changes[4 * x + y];
-    frequency_counts[x] += changes[4 * y + x];
-    exchangeability_counts[pair] = exchangeability_shape_ + changes[4 * x + y] + changes[4 * y + x];
-    all_changes += changes[4 * x + y] + changes[4 * y + x];
-  }
-  for (double& count : frequency_counts) count += frequency_shape_;
-
-  const auto rates_density = [&] {
-    const NucleotideMatrix rates = gtr_.rates();
-    double density = all_changes * std::log(rates[1] / (gtr_.exchangeabilities[0] * gtr_.frequencies[1]));
-    for (std::size_t change = 0; change < rates.size(); ++change) density -= exposures[change] * rates[change];
-    return density;
-  };
-  const auto log_powers = [](const auto& simplex, const auto& counts) {
-    double density = 0;
-    for (std::size_t i = 0; i < simplex.size(); ++i) density += (counts[i] - 1) * std::log(simplex[i]);
-    return density;
-  };
-  static const int kRounds = getenv("MUT") ? atoi(getenv("MUT")) : 3;
-  for (int round = 0; round < kRounds; ++round) {
-    if (frequencies_are_free_) {
-      Metropolis chain(stream, [&] {
-        return rates_density() + log_powers(gtr_.frequencies, frequency_counts) -
-               normalisers.log_product(gtr_.amino_acid_weights(graph_.code()));
-      });
-      transfer_round(chain, gtr_.frequencies, frequency_counts, stream);
-    }
-    if (exchangeabilities_are_free_) {
-      Metropolis chain(stream,
-                       [&] { return rates_density() + log_powers(gtr_.exchangeabilities, exchangeability_counts); });
-      transfer_round(chain, gtr_.exchangeabilities, exchangeability_counts, stream);
-    }
+  // Overrelaxation is the faster, but only steps find their way in from far out.
+  constexpr double kShareOfSteps = 0.15;
+  const bool all_are_free = frequencies_are_free_ && exchangeabilities_are_free_;
+  if (all_are_free && stream.uniform() > kShareOfSteps && overrelax(posterior, gtr_, stream)) return;
+  Metropolis chain(stream, [&] { return posterior.log_density(gtr_); });
+  for (int round = 0; round < 10; ++round) {
+    if (frequencies_are_free_) transfer_round(chain, gtr_.frequencies, posterior.counts().frequencies, stream);
+    if (exchangeabilities_are_free_)
+      transfer_round(chain, gtr_.exchangeabilities, posterior.counts().exchangeabilities, stream);
   }
 }
 

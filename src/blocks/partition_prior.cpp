@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstdlib>
 #include <numeric>
 
 #include "codonbayes/numeric/moves.hpp"
@@ -49,7 +48,7 @@ class DirichletProcess final : public PartitionPrior {
   }
 
   std::vector<float> draw_candidates(std::span<const int> sizes, Stream& stream) override {
-    static const double kThreshold = getenv("EPS") ? atof(getenv("EPS")) : 0.3;
+    constexpr double kThreshold = 0.3;
     if (concentration_.is_free) update_concentration(sizes, stream);
     std::vector<float> log_weights;
     for (const int size : sizes) {

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstdlib>
 
 #include "allocation.hpp"
 #include "profile_moves.hpp"
@@ -85,6 +84,13 @@ void ProfileMixture::draw_from_prior(Stream& stream) {
   keep_occupied();
 }
 
+// Sites pass between large components by a slow random walk, so longer alignments get more sweeps for their histories.
+void ProfileMixture::update(const SiteStatistics& sites, const CodonMutation& mutation, const SizeLevels& levels,
+                            Randomness& random) {
+  const int sweeps = std::clamp(static_cast<int>(0.5 * std::sqrt(allocation_.size())), 3, 40);
+  for (int count = 0; count < sweeps; ++count) sweep(sites, mutation, levels, random);
+}
+
 void ProfileMixture::sweep(const SiteStatistics& sites, const CodonMutation& mutation, const SizeLevels& levels,
                            Randomness& random) {
   Stream stream = random.stream();
@@ -97,7 +103,8 @@ void ProfileMixture::sweep(const SiteStatistics& sites, const CodonMutation& mut
   keep_occupied();
 
   sites.sum_by(allocation_, columns(), totals_);
-  static const int passes = getenv("PASSES") ? atoi(getenv("PASSES")) : 1;
+  // On a long alignment the allocation costs far more than the profiles do.
+  const int passes = allocation_.size() > 1000 ? 2 : 1;
   for (int pass = 0; pass < passes; ++pass) {
     move_profiles(totals_, mutation, levels, base_, random.family(), log_fitness_);
     base_.update(log_fitness_, stream);

@@ -22,10 +22,11 @@ class ProfileMixture final : public SiteProfiles {
 
   void start(std::uint64_t chain, Stream& stream) override;
   void draw_from_prior(Stream& stream) override;
-  void sweep(const SiteStatistics& sites, const CodonMutation& mutation, const SizeLevels& levels,
-             Randomness& random) override;
+  void update(const SiteStatistics& sites, const CodonMutation& mutation, const SizeLevels& levels,
+              Randomness& random) override;
 
  private:
+  void sweep(const SiteStatistics& sites, const CodonMutation& mutation, const SizeLevels& levels, Randomness& random);
   /// Makes the candidates that have sites the components.
   void keep_occupied();
   /// One component after another.

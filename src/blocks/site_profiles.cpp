@@ -44,8 +44,8 @@ class MeasuredProfiles final : public SiteProfiles {
 
   void start(std::uint64_t /*chain*/, Stream& /*stream*/) override {}
   void draw_from_prior(Stream& /*stream*/) override {}
-  void sweep(const SiteStatistics& /*sites*/, const CodonMutation& /*mutation*/, const SizeLevels& /*levels*/,
-             Randomness& /*random*/) override {}
+  void update(const SiteStatistics& /*sites*/, const CodonMutation& /*mutation*/, const SizeLevels& /*levels*/,
+              Randomness& /*random*/) override {}
 
  private:
   std::vector<Profile> profiles_;  ///< As logarithms.

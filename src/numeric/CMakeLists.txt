@@ -1,4 +1,5 @@
 find_package(Boost 1.74 REQUIRED CONFIG)
+find_package(Eigen3 3.4 REQUIRED NO_MODULE)
 find_package(hwy 1.0 REQUIRED)
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 find_path(RANDOM123_INCLUDE_DIR Random123/philox.h REQUIRED)
@@ -11,5 +12,5 @@ target_link_libraries(codonbayes_simd INTERFACE hwy::hwy)
 target_compile_definitions(codonbayes_simd INTERFACE
   "HWY_DISABLED_TARGETS=(HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV|HWY_SSSE3|HWY_AVX3_DL)")
 
-codonbayes_layer(numeric PUBLIC Boost::headers PRIVATE codonbayes::simd OpenMP::OpenMP_CXX)
+codonbayes_layer(numeric PUBLIC Boost::headers PRIVATE codonbayes::simd Eigen3::Eigen OpenMP::OpenMP_CXX)
 target_include_directories(codonbayes_numeric SYSTEM PRIVATE ${RANDOM123_INCLUDE_DIR})

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstdlib>
 #include <vector>
 
 #include "jump_counts.hpp"
@@ -11,8 +10,9 @@
 namespace codonbayes {
 namespace {
 
-const double kCapOverNeutral = getenv("CAP") ? atof(getenv("CAP")) : 1.5;
-const double kMostWeightVariance = getenv("VAR") ? atof(getenv("VAR")) : 0.5;
+// A lower cap needs fewer terms, but fewer proposals pass and lnL_capped drifts from lnL.
+constexpr double kCapOverNeutral = 1.85;
+constexpr double kMostWeightVariance = 0.5;
 
 /// Roughly the variance of a history's weight that comes from tips which are seen in capped codons. At each, a waiting
 /// time is proposed at the cap and should be at the exit rate.

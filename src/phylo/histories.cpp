@@ -1,6 +1,5 @@
 #include "codonbayes/phylo/histories.hpp"
 
-#include <cstdlib>
 #include <limits>
 #include <numeric>
 #include <optional>
@@ -18,7 +17,7 @@ namespace {
 
 // Cutting the series costs no accuracy in the histories: a proposal is a Gibbs draw among the histories that fit the
 // series, and a site whose own does not fit keeps it. Now and then a site gets the spare terms, so it is not stuck.
-const double kTailOfTree = getenv("TAIL") ? atof(getenv("TAIL")) : 0.01;
+constexpr double kTailOfTree = 0.01;
 constexpr int kLeastTerms = 4;
 constexpr int kSpareTerms = 6;
 constexpr double kShareWithSpare = 1.0 / 32;

@@ -4,9 +4,16 @@
 #include <array>
 #include <limits>
 
-#include "pruning.hpp"
-
 namespace codonbayes {
+
+namespace {
+
+template <typename T>
+void grow(std::vector<T>& values, std::size_t size) {
+  if (values.size() < size) values.resize(2 * size);
+}
+
+}  // namespace
 
 BranchLine::BranchLine(std::span<const double> lengths) : start_{0, 0}, inverse_length_{0}, guide_(8 * lengths.size()) {
   for (const double length : lengths.subspan(1)) {
@@ -14,64 +21,89 @@ BranchLine::BranchLine(std::span<const double> lengths) : start_{0, 0}, inverse_
     inverse_length_.push_back(1 / length);
   }
   cells_per_length_ = static_cast<double>(guide_.size() - 1) / start_.back();
+  start_.push_back(std::numeric_limits<double>::infinity());
+  inverse_length_.push_back(0);
   int branch = 1;
   for (std::size_t cell = 0; cell < guide_.size(); ++cell) {
-    while (branch + 1 < std::ssize(lengths) && start_[branch + 1] * cells_per_length_ < static_cast<double>(cell))
-      ++branch;
+    while (start_[branch + 1] * cells_per_length_ < static_cast<double>(cell)) ++branch;
     guide_[cell] = branch;
   }
 }
 
-BranchLine::Point BranchLine::locate(double distance) const {
-  if (distance >= start_.back()) return {static_cast<int>(inverse_length_.size()), 0};
-  int branch = guide_[static_cast<int>(distance * cells_per_length_)];
-  branch += start_[branch + 1] <= distance ? 1 : 0;
-  while (start_[branch + 1] <= distance) ++branch;
-  return {branch, static_cast<float>((distance - start_[branch]) * inverse_length_[branch])};
+// What follows is bound by mispredicted jumps, so it works in batches and writes before it knows whether to keep.
+std::size_t BranchLine::draw_points(double rate, Stream& stream, std::vector<Point>& points) const {
+  constexpr std::size_t kBatch = 16;
+  const double tree_length = start_[start_.size() - 2];
+  const double mean_gap = 1 / rate;
+  std::size_t count = 0;
+  for (double distance = 0; distance < tree_length;) {
+    std::array<float, kBatch> gaps;
+    std::array<float, kBatch> uniforms;
+    stream.fill_exponential(gaps);
+    stream.fill_uniform(uniforms);
+    grow(points, count + kBatch);
+    for (std::size_t i = 0; i < kBatch; ++i) {
+      distance += mean_gap * gaps[i];
+      const double clipped = std::min(distance, tree_length);
+      int branch = guide_[static_cast<int>(clipped * cells_per_length_)];
+      branch += static_cast<int>(start_[branch + 1] <= clipped);
+      while (start_[branch + 1] <= clipped) ++branch;
+      points[count] = {branch, static_cast<float>((clipped - start_[branch]) * inverse_length_[branch]), uniforms[i]};
+      count += static_cast<std::size_t>(distance < tree_length);
+    }
+  }
+  return count;
 }
 
 void Skeleton::build(const SiteTrees& trees, const BranchLine& line, const History& history,
                      const JumpProcess<float>& process, Stream& stream) {
-  regions_.assign(1, {.parent = -1, .branch = 0, .position = 0, .tips = trees.tips_below(0), .codon = history.root});
+  // Idle jumps are a Poisson process at the full rate, thinned by the probability of staying.
+  const std::size_t points = line.draw_points(process.rate(), stream, points_);
+  grow(regions_, points + history.events.size() + 1);
+  Region* const regions = regions_.data();
+  regions[0] = {.parent = -1,
+                .branch = 0,
+                .end = trees.nodes(),
+                .position = 0,
+                .tips = trees.tips_below(0),
+                .codon = history.root};
+  int count = 1;
+
   // Jumps come in preorder, so the region above a point is the latest one or an ancestor of that.
   int latest = 0;
-  const auto region_above = [&](int branch) {
-    while (branch >= trees.end(regions_[latest].branch)) latest = regions_[latest].parent;
-    return latest;
+  const auto climb_to = [&](int branch) {
+    while (branch >= regions[latest].end) latest = regions[latest].parent;
   };
-  const auto add_jump = [&](int parent, int branch, float position, std::uint8_t codon) {
-    regions_[parent].tips -= trees.tips_below(branch);
-    latest = static_cast<int>(regions_.size());
-    regions_.push_back({parent, branch, position, trees.tips_below(branch), codon});
+  const auto add_jump = [&](int branch, float position, std::uint8_t codon, int keep) {
+    const int tips = trees.tips_below(branch);
+    regions[count] = {latest, branch, trees.end(branch), position, tips, codon};
+    regions[latest].tips -= keep * tips;
+    latest += keep * (count - latest);
+    count += keep;
   };
-
-  // Idle jumps are a Poisson process at the full rate, thinned by the probability of staying.
-  const double mean_gap = 1 / process.rate();
-  double distance = mean_gap * stream.exponential();
-  BranchLine::Point next = line.locate(distance);
+  const BranchLine::Point* point = points_.data();
   const auto add_idle_jumps_before = [&](int branch, float position) {
-    while (next.branch < branch || (next.branch == branch && next.position < position)) {
-      const int parent = region_above(next.branch);
-      const std::uint8_t codon = regions_[parent].codon;
-      if (codon != kUnobserved && stream.uniform_float() < process.table(next.branch).stay[codon]) {
-        add_jump(parent, next.branch, next.position, codon);
-      }
-      distance += mean_gap * stream.exponential();
-      next = line.locate(distance);
+    for (const double limit = 2.0 * branch + position; 2.0 * point->branch + point->position < limit; ++point) {
+      climb_to(point->branch);
+      const std::uint8_t codon = regions[latest].codon;
+      const int stays = static_cast<int>(point->uniform < process.table(point->branch).stay[codon % kCodons]);
+      add_jump(point->branch, point->position, codon, stays & static_cast<int>(codon != kUnobserved));
     }
   };
   for (const Event& event : history.events) {
     add_idle_jumps_before(event.branch, event.position);
-    add_jump(region_above(event.branch), event.branch, event.position, event.to);
+    climb_to(event.branch);
+    add_jump(event.branch, event.position, event.to, 1);
   }
   add_idle_jumps_before(trees.nodes(), 0);
+  count_ = count;
 }
 
 bool Skeleton::fits(const JumpCounts& counts, bool with_spare) const {
   int jumps = 0;
-  for (std::size_t i = 1; i < regions_.size(); ++i) {
-    if (regions_[i].codon == kUnobserved) continue;
-    jumps = regions_[i].branch == regions_[i - 1].branch ? jumps + 1 : 1;
+  for (int i = 1; i < count_; ++i) {
+    jumps *= static_cast<int>(regions_[i].branch == regions_[i - 1].branch);
+    jumps += static_cast<int>(regions_[i].codon != kUnobserved);
     if (jumps >= counts.terms(regions_[i].branch, with_spare)) return false;
   }
   return true;
@@ -89,50 +121,61 @@ void Skeleton::include(int region, const CodonVector<float>* partial, float scal
   below = {&product, 1, multiply_series<float>(factors, product)};
 }
 
-bool Skeleton::redraw(const SiteTrees& trees, int site, JumpProcess<float>& process, Stream& stream, History& history) {
-  const auto symbols = trees.symbols(site);
-  const int count = static_cast<int>(regions_.size());
-  below_.assign(count, {nullptr, 1, -1});
-  if (vectors_.size() < 2 * regions_.size()) vectors_.resize(2 * regions_.size());
-  vectors_in_use_ = 0;
-
-  for (int i = count - 1; i > 0; --i) {
+bool Skeleton::pass_up(std::span<const Symbol> symbols, JumpProcess<float>& process) {
+  int senders = 0;
+  for (int i = count_ - 1; i > 0; --i) {
+    selected_[senders] = i;
+    senders += static_cast<int>(regions_[regions_[i].parent].tips == 0);
+  }
+  for (const int i : std::span(selected_).first(senders)) {
     const Region& region = regions_[i];
-    Below& below = below_[i];
-    if (below.sum >= 0) {
-      if (below.sum < kLeastSafeSum<float>) return false;
-      below.scale = 1 / below.sum;
-    }
-    if (regions_[region.parent].tips > 0) continue;
     if (region.codon == kUnobserved) {
       const Symbol symbol = symbols[region.branch];
       if (symbol != kMissing) include(region.parent, process.tip_powers(region.branch, symbol, 1), 1);
     } else if (region.tips > 0) {
       include(region.parent, process.tip_powers(region.branch, region.codon, 2) + 1, 1);
     } else {
+      const Below& below = below_[i];
       CodonVector<float>& above = vectors_[vectors_in_use_++];
       apply_jumps(process.table(region.branch), *below.partial, std::span(&above, 1));
-      include(region.parent, &above, below.scale);
+      include(region.parent, &above, below.sum < 0 ? below.scale : 1 / below.sum);
     }
+    if (!below_[region.parent].is_in_range()) return false;
   }
-  if (regions_[0].tips == 0) {
-    include(0, &process.root(), 1);
-    if (below_[0].sum >= 0 && below_[0].sum < kLeastSafeSum<float>) return false;
-    regions_[0].codon = static_cast<std::uint8_t>(stream.pick(*below_[0].partial));
+  if (regions_[0].tips == 0) include(0, &process.root(), 1);
+  return below_[0].is_in_range();
+}
+
+bool Skeleton::redraw(const SiteTrees& trees, int site, JumpProcess<float>& process, Stream& stream, History& history) {
+  below_.assign(count_, {nullptr, 1, -1});
+  grow(selected_, count_);
+  grow(vectors_, 2 * static_cast<std::size_t>(count_));
+  vectors_in_use_ = 0;
+  if (!pass_up(trees.symbols(site), process)) return false;
+
+  if (regions_[0].tips == 0) regions_[0].codon = static_cast<std::uint8_t>(stream.pick(*below_[0].partial));
+  int open = 0;
+  for (int i = 1; i < count_; ++i) {
+    selected_[open] = i;
+    open += static_cast<int>(regions_[i].tips == 0);
+  }
+  for (const int i : std::span(selected_).first(open)) {
+    Region& region = regions_[i];
+    const std::uint8_t from = regions_[region.parent].codon;
+    const int choice = stream.pick(jump_weights(process.table(region.branch), from, *below_[i].partial));
+    if (choice < 0) return false;
+    region.codon = static_cast<std::uint8_t>(codon_after_jump(from, choice));
   }
 
   history.root = regions_[0].codon;
-  history.events.clear();
-  for (int i = 1; i < count; ++i) {
-    Region& region = regions_[i];
+  history.events.resize(count_);
+  int events = 0;
+  for (const Region& region : std::span(regions_).subspan(1, count_ - 1)) {
     const std::uint8_t from = regions_[region.parent].codon;
-    if (below_[i].partial != nullptr) {
-      const int choice = stream.pick(jump_weights(process.table(region.branch), from, *below_[i].partial));
-      if (choice < 0) return false;
-      region.codon = static_cast<std::uint8_t>(codon_after_jump(from, choice));
-    }
-    if (region.codon != from) history.events.push_back({region.branch, region.position, from, region.codon});
+    history.events[events] = {region.branch, region.position, from, region.codon};
+    events += static_cast<int>(region.codon != from);
   }
+  history.events.resize(events);
   return true;
 }
 

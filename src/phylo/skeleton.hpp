@@ -8,6 +8,7 @@
 #include "codonbayes/phylo/history.hpp"
 #include "jump_counts.hpp"
 #include "jump_process.hpp"
+#include "pruning.hpp"
 
 namespace codonbayes {
 
@@ -17,16 +18,17 @@ class BranchLine {
   struct Point {
     int branch;
     float position;
+    float uniform;  ///< For thinning.
   };
 
   explicit BranchLine(std::span<const double> lengths);
-  /// Where a branch starts; for one past the last node, the length of the tree.
-  [[nodiscard]] double start(int node) const { return start_[node]; }
-  /// Past the end of the line, the branch is one past the last.
-  [[nodiscard]] Point locate(double distance) const;
+
+  /// Writes a Poisson process of this rate to the start of `points`, and returns how many points it has. One more
+  /// follows them, on the branch past the last.
+  std::size_t draw_points(double rate, Stream& stream, std::vector<Point>& points) const;
 
  private:
-  std::vector<double> start_;
+  std::vector<double> start_;  ///< By node, then the length of the tree, then infinity.
   std::vector<double> inverse_length_;
   std::vector<int> guide_;  ///< The branch at the start of each of many equal cells.
   double cells_per_length_;
@@ -52,6 +54,7 @@ class Skeleton {
   struct Region {
     int parent;
     int branch;
+    int end;  ///< Of the branch's subtree.
     float position;
     int tips;  ///< With a known codon.
     std::uint8_t codon;
@@ -61,11 +64,19 @@ class Skeleton {
     const CodonVector<float>* partial;
     float scale;
     float sum;  ///< Of `*partial` if it is a product, else negative.
+
+    [[nodiscard]] bool is_in_range() const { return sum < 0 || sum >= kLeastSafeSum<float>; }
   };
 
   void include(int region, const CodonVector<float>* partial, float scale);
 
+  [[nodiscard]] bool pass_up(std::span<const Symbol> symbols, JumpProcess<float>& process);
+
+  // These only grow, since they are reused for one site after another.
+  std::vector<BranchLine::Point> points_;
   std::vector<Region> regions_;
+  int count_ = 0;
+  std::vector<int> selected_;
   std::vector<Below> below_;
   std::vector<CodonVector<float>> vectors_;
   std::size_t vectors_in_use_ = 0;

@@ -6,6 +6,7 @@
 #include <set>
 #include <vector>
 
+#include "codonbayes/numeric/laplace.hpp"
 #include "codonbayes/numeric/moves.hpp"
 #include "support/every_target.hpp"
 #include "support/sample_mean.hpp"
@@ -41,6 +42,16 @@ TEST(Random, LogGammaFollowsItsLawAtEveryShape) {
   }
 }
 
+TEST(Random, BatchesOfExponentialsFollowTheirLaw) {
+  Stream stream = Randomness(1, 0, 0).stream();
+  on_every_target([&] {
+    std::vector<float> values(kDraws);
+    stream.fill_exponential(values);
+    for (float& value : values) value = std::log(value);
+    expect_log_gamma_law(values, 1);
+  });
+}
+
 TEST(Random, EveryPartOfTheKeyChangesTheStream) {
   const auto first = [](Stream stream) { return stream.uniform(); };
   Randomness random(1, 2, 3);
@@ -70,7 +81,7 @@ TEST(Random, PickFollowsTheWeightsAndSkipsZeros) {
 
 TEST(Moves, OverrelaxationKeepsTheGammaLawAndCrossesTheMode) {
   Stream stream = Randomness(1, 0, 0).stream();
-  for (const double shape : {1.0, 2.0, 30.0}) {
+  for (const double shape : {3.0, 5.0, 100.0}) {
     std::vector<double> logs(kDraws);
     SampleMean covariance;
     for (double& log_value : logs) {
@@ -83,6 +94,37 @@ TEST(Moves, OverrelaxationKeepsTheGammaLawAndCrossesTheMode) {
     expect_log_gamma_law(logs, shape);
     EXPECT_LT(covariance.mean() + kStandardErrors * covariance.standard_error(), shape < 10 ? 0 : -0.8);
   }
+}
+
+TEST(Moves, OverrelaxationReturnsFromFarOut) {
+  Stream stream = Randomness(1, 0, 0).stream();
+  for (const double shape : {1.0, 3.0, 100.0}) {
+    double value = 1000 * shape;
+    for (int move = 0; move < 200; ++move) value = overrelax_gamma(value, shape, stream);
+    EXPECT_LT(value, shape + 20 * std::sqrt(shape));
+  }
+}
+
+TEST(Moves, OverrelaxationAboutTheModeKeepsASkewedCorrelatedLaw) {
+  // x[0] and x[1] - x[0] are the logarithms of independent gamma variates.
+  constexpr std::array kShapes{8.0, 20.0};
+  const auto log_density = [&](std::span<const double> x) {
+    return kShapes[0] * x[0] - std::exp(x[0]) + kShapes[1] * (x[1] - x[0]) - std::exp(x[1] - x[0]);
+  };
+  Stream stream = Randomness(1, 0, 0).stream();
+  std::array<std::vector<double>, 2> logs;
+  SampleMean covariance;
+  for (int draw = 0; draw < 20'000; ++draw) {
+    const double before = stream.log_gamma(kShapes[0]);
+    std::array x{before, before + stream.log_gamma(kShapes[1])};
+    for (int move = 0; move < 3; ++move) ASSERT_TRUE(overrelax_about_mode(log_density, {0, 0}, x, stream));
+    logs[0].push_back(x[0]);
+    logs[1].push_back(x[1] - x[0]);
+    covariance.add((std::exp(before) - kShapes[0]) * (std::exp(x[0]) - kShapes[0]));
+  }
+  expect_log_gamma_law(logs[0], kShapes[0]);
+  expect_log_gamma_law(logs[1], kShapes[1]);
+  EXPECT_LT(covariance.mean() + kStandardErrors * covariance.standard_error(), 0);
 }
 
 TEST(Moves, ReachTheirTargetsFromOnePoint) {

@@ -42,11 +42,12 @@ class Declarations {
   /// Checkpointed only. Setters run in the order of their declarations.
   void hidden(std::string name, Getter getter, Setter setter);
   void hidden(std::string name, std::span<double> values);
+  /// For a block that keeps values derived from its state.
+  void on_restore(std::function<void()> refresh) { refreshers_.push_back(std::move(refresh)); }
   void acceptance(std::function<Acceptance()> getter) { acceptance_.push_back(std::move(getter)); }
 
   /// Refuses fixed values that no block has taken. Call it once all are declared.
   void refuse_unknown_fixed() const;
-  [[nodiscard]] bool is_fixed(std::string_view name) const { return fixed_.contains(name); }
 
   [[nodiscard]] const Schema& schema() const { return schema_; }
   [[nodiscard]] Values draw() const { return collect(draw_); }
@@ -70,6 +71,7 @@ class Declarations {
   std::vector<Getter> draw_;
   std::vector<Getter> state_;
   std::vector<Saved> saved_;
+  std::vector<std::function<void()>> refreshers_;
   std::vector<std::function<Acceptance()>> acceptance_;
 };
 

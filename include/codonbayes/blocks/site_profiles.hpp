@@ -36,8 +36,8 @@ class SiteProfiles {
 
   virtual void start(std::uint64_t chain, Stream& stream) = 0;
   virtual void draw_from_prior(Stream& stream) = 0;
-  virtual void sweep(const SiteStatistics& sites, const CodonMutation& mutation, const SizeLevels& levels,
-                     Randomness& random) = 0;
+  virtual void update(const SiteStatistics& sites, const CodonMutation& mutation, const SizeLevels& levels,
+                      Randomness& random) = 0;
 
   [[nodiscard]] int columns() const { return log_fitness().columns(); }
   [[nodiscard]] std::vector<int> column_sizes() const;

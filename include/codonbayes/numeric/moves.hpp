@@ -69,8 +69,14 @@ class Metropolis {
   double current_;
 };
 
-/// A reversible move on a gamma variate of rate 1 and shape at least 1, that lands on the far side of the mode. Where a
-/// parameter and its augmented data hold each other back, this doubles the speed of a Gibbs draw.
+/// A reversible move on a standard normal variate that lands on the far side of 0 (Adler 1981). Where a parameter and
+/// its augmented data hold each other back, this doubles the speed of a Gibbs draw.
+inline double overrelax_normal(double value, Stream& stream) {
+  constexpr double kCorrelation = -0.98;
+  return kCorrelation * value + std::sqrt(1 - kCorrelation * kCorrelation) * stream.normal();
+}
+
+/// The same for a gamma variate of rate 1.
 [[nodiscard]] double overrelax_gamma(double value, double shape, Stream& stream);
 
 }  // namespace codonbayes

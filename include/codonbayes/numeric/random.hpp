@@ -33,6 +33,8 @@ class Stream {
 
   double normal();
   double exponential();
+  /// Fills whole vectors, so the size must be a multiple of 16.
+  void fill_exponential(std::span<float> values);
   int poisson(double mean);
   /// Of rate 1.
   double gamma(double shape);
@@ -47,16 +49,17 @@ class Stream {
   /// An index in proportion to its weight, or -1 if all are 0.
   template <typename Weights>
   int pick(const Weights& weights) {
-    double total = 0;
-    for (const auto weight : weights) total += weight;
+    using Sum = typename Weights::value_type;
+    Sum total = 0;
+    for (const Sum weight : weights) total += weight;
     if (!(total > 0)) return -1;
     // Counting without branches is faster than stopping at the first hit.
     const double threshold = uniform() * total;
-    double sum = 0;
+    Sum sum = 0;
     int index = 0;
-    for (const auto weight : weights) {
+    for (const Sum weight : weights) {
       sum += weight;
-      index += sum <= threshold ? 1 : 0;
+      index += static_cast<int>(sum <= threshold);
     }
     return index;
   }
