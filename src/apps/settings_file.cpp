@@ -135,7 +135,8 @@ class Reader {
     if (values.empty()) {
       refuse(key, fmt::format("{} is not a number or a list of numbers", key.str()),
              "write it as in 0.1 or [0.1, 0.2, 0.3, 0.4], without quotes");
-    } else if (!choices_.fixed.emplace(replaced(key, '-', '_'), Located<std::vector<double>>{values, location(key)}).second) {
+    } else if (!choices_.fixed.emplace(replaced(key, '-', '_'), Located<std::vector<double>>{values, location(key)})
+                    .second) {
       refuse(key, fmt::format("{} is set twice", key.str()), "leave one out");
     }
   }
