@@ -47,7 +47,7 @@ Model define_model(std::string name, std::string description, const std::vector<
     auto truth = std::make_unique<Chain>(simulated, ChainKey{});
     truth->restore(prior.checkpoint());
     truth->data().adopt(std::move(histories), random);
-    return Simulation{std::move(simulated.data.alignment), prior.reported_tree(), std::move(truth)};
+    return Simulation{std::move(simulated.data), prior.reported_tree(), std::move(truth)};
   };
 
   // The symbols of each site's tree, its history with a few copies, and the tables of the profiles.

@@ -81,7 +81,7 @@ int perform_simulate(Request& request) {
   with_threads(threads_of(request), [&] {
     const Simulation simulation = request.model->simulate(analysis, seed);
     results.files = tabulate_values(*simulation.truth);
-    results.files["alignment.fasta"] = to_fasta(simulation.alignment, analysis.data.code);
+    results.files["alignment.fasta"] = to_fasta(simulation.data.alignment, analysis.data.code);
     results.files["tree.nwk"] = to_newick(simulation.tree) + '\n';
   });
   results.fingerprint = fingerprint_of(results.files);

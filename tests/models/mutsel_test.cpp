@@ -48,7 +48,7 @@ std::vector<Profile> random_profiles(std::size_t sites) {
 }
 
 Analysis simulated(Analysis analysis) {
-  analysis.data.alignment = mutsel().simulate(analysis, 1).alignment;
+  analysis.data = mutsel().simulate(analysis, 1).data;
   return analysis;
 }
 

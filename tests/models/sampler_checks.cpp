@@ -85,7 +85,7 @@ void expect_joint_law_is_kept(const Model& model, const Analysis& analysis, int 
   for (int replicate = 0; replicate < replicates; ++replicate) {
     const Simulation simulation = model.simulate(analysis, replicate);
     Analysis simulated = analysis;
-    simulated.data.alignment = simulation.alignment;
+    simulated.data = simulation.data;
     const auto sampler = model.make_sampler(simulated, {.seed = static_cast<std::uint64_t>(replicate)});
     sampler->restore(simulation.truth->checkpoint());
     for (const auto& [name, value] : observe(*sampler)) before[name].push_back(value);

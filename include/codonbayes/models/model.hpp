@@ -21,18 +21,20 @@ struct Analysis {
 };
 
 struct Simulation {
-  Alignment alignment;
-  Tree tree;                       ///< With the true branch lengths.
+  Dataset data;                    ///< With the simulated alignment and traits, and the tree as it was given.
+  Tree tree;                       ///< With the true branch lengths; for a dated model, the true durations.
   std::unique_ptr<Sampler> truth;  ///< Its draw and its state are the true values.
 };
 
 /// What the commands need of a model. Each function throws InputError for fixed values that are unknown, out of range
-/// or lacking. A sampler refers to its analysis, which must outlive it.
+/// or lacking.
 struct Model {
   std::string name;
   std::string description;
   std::vector<Option> options;
   std::vector<std::string> tables;  ///< Which of `profiles`, `traits` and `calibrations` it uses.
+  bool uses_root = false;           ///< If so it takes `--outgroup`, and refuses an unrooted tree.
+  bool uses_marks = false;          ///< If so it takes `--foreground` and `--foreground-clade`.
 
   std::function<std::unique_ptr<Sampler>(const Analysis&, ChainKey)> make_sampler;
   /// At the tree's lengths and the fixed values.
