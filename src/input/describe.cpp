@@ -46,7 +46,10 @@ std::string describe_bounds(const Calibration& calibration) {
 std::string describe(const Dataset& data) {
   const Tree& tree = data.tree;
   const auto tips = spanning_tips(tree);
-  const auto in_words = [&](int node) { return node_in_words(tree, node, tips[node]); };
+  const auto in_words = [&](int node) {
+    const std::string& name = tree.nodes[node].name;
+    return tree.is_tip(node) ? name : fmt::format("{} ({})", name, node_in_words(tree, node, tips[node]));
+  };
 
   std::string text = line("Taxa", fmt::format("{} ({})", data.alignment.taxa.size(), listed(data.alignment.taxa)));
   text += line("Sites", counted(data.alignment.sites, "codon"));
@@ -54,9 +57,9 @@ std::string describe(const Dataset& data) {
   text += line("Missing", describe_codons(data.alignment));
   text += line("Tree", describe_tree(tree));
   const int at_root = tree.child_counts()[0];
-  text += line("Root", at_root == 2 ? fmt::format("rooted between {} on one side and {} on the other", in_words(1),
-                                                  in_words(tree.subtree_ends()[1]))
-                                    : fmt::format("unrooted ({} branches meet at the top)", at_root));
+  text +=
+      line("Root", at_root == 2 ? fmt::format("rooted between {} and {}", in_words(1), in_words(tree.subtree_ends()[1]))
+                                : fmt::format("unrooted ({} branches meet at the top)", at_root));
 
   std::map<int, std::vector<std::string>> marked;
   for (int node = 1; node < tree.size(); ++node) {
@@ -74,8 +77,7 @@ std::string describe(const Dataset& data) {
     text += line("Trait", fmt::format("{}, missing for {} of {} taxa", name, missing, values.size()));
   }
   for (const Calibration& calibration : data.calibrations) {
-    text += line("Calibration", fmt::format("{} ({}): {}", tree.nodes[calibration.node].name,
-                                            in_words(calibration.node), describe_bounds(calibration)));
+    text += line("Calibration", fmt::format("{}: {}", in_words(calibration.node), describe_bounds(calibration)));
   }
   return text;
 }

@@ -53,14 +53,9 @@ NameIndex index_names(std::span<const std::string> names) {
 }
 
 std::string tidy(std::string_view text) {
-  constexpr std::string_view kNoBreakSpace = "\xC2\xA0";
-  std::string plain;
-  while (!text.empty()) {
-    const bool no_break = text.starts_with(kNoBreakSpace);
-    plain += no_break || is_space(text.front()) ? ' ' : text.front();
-    text.remove_prefix(no_break ? kNoBreakSpace.size() : 1);
-  }
-  return std::string(trim(plain));
+  std::string plain(trim(text));
+  std::ranges::replace_if(plain, is_space, ' ');
+  return plain;
 }
 
 std::string canonical_name(std::string_view written) { return with_underscores(tidy(written)); }

@@ -14,7 +14,7 @@ namespace codonbayes {
 using NameIndex = std::unordered_map<std::string, int>;
 [[nodiscard]] NameIndex index_names(std::span<const std::string> names);
 
-/// Trimmed, with a plain space for each control character and no-break space.
+/// Trimmed, with a plain space for each control character.
 [[nodiscard]] std::string tidy(std::string_view text);
 /// The form in which a taxon or node is matched and kept: tidy, with underscores for spaces.
 [[nodiscard]] std::string canonical_name(std::string_view written);

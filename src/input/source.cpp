@@ -10,6 +10,18 @@
 
 namespace codonbayes {
 
+Source::Source(std::string name, std::string text) : name_(std::move(name)), text_(std::move(text)) {
+  constexpr std::string_view kNoBreakSpace = "\xC2\xA0";
+  std::size_t kept = text_.find(kNoBreakSpace);
+  if (kept == std::string::npos) return;
+  for (std::string_view rest = std::string_view(text_).substr(kept); !rest.empty();) {
+    const bool no_break = rest.starts_with(kNoBreakSpace);
+    text_[kept++] = no_break ? ' ' : rest.front();
+    rest.remove_prefix(no_break ? kNoBreakSpace.size() : 1);
+  }
+  text_.resize(kept);
+}
+
 Location Source::locate(std::string_view place) const {
   const std::less<const char*> precedes;
   if (precedes(place.data(), text_.data()) || precedes(text_.data() + text_.size(), place.data())) return {name_};

@@ -14,7 +14,8 @@ namespace codonbayes {
 /// file. A source cannot be moved, which keeps the views valid.
 class Source {
  public:
-  Source(std::string name, std::string text) : name_(std::move(name)), text_(std::move(text)) {}
+  /// No-break spaces, which come with text copied from a page, become plain ones.
+  Source(std::string name, std::string text);
   Source(const Source&) = delete;
   Source& operator=(const Source&) = delete;
   ~Source() = default;

@@ -20,16 +20,17 @@ std::optional<double> parse_cell(std::string_view cell) {
   return parse_real(plain);
 }
 
-/// Such as `1,234`, but not `0,234` or `1,23`.
+/// Such as `1,234` or `1.234`, but not `0,234` or `1,23`.
 bool could_be_thousands(std::string_view number) {
   const std::size_t first = number.find_first_of("0123456789");
-  const std::size_t comma = number.find(',');
-  return first < comma && comma - first <= 3 && number[first] != '0' && number.size() - comma == 4;
+  const std::size_t mark = number.find_first_of(".,");
+  return first < mark && mark - first <= 3 && number[first] != '0' && number.size() - mark == 4;
 }
 
 bool is_comment(const Row& row) {
   const std::string& first = row.front().text;
-  return first == "#" || first.starts_with("# ") || (first.starts_with('#') && row.size() == 1);
+  return first == "#" || first.starts_with("# ") ||
+         (row.size() == 1 && (first.starts_with('#') || first.starts_with("```")));
 }
 
 }  // namespace
@@ -83,14 +84,18 @@ Table::HeaderFinder Table::first_row(std::function<bool(const Row&)> is_header) 
 
 Table::Comma Table::meaning_of_commas() const {
   bool decimal = separator_ == ';';  // Spreadsheets write semicolons where the comma is the decimal mark.
+  bool points = false;
+  bool thousands = false;
   for (const Row& row : rows_) {
     for (const Cell& cell : row) {
       const std::size_t mark = cell.text.find_first_of(".,");
       if (mark == std::string::npos || !is_number(cell.text)) continue;
-      if (cell.text[mark] == '.') return Comma::kBesidePoints;
-      decimal |= !could_be_thousands(cell.text);
+      points |= cell.text[mark] == '.';
+      thousands |= could_be_thousands(cell.text);
+      decimal |= cell.text[mark] == ',' && !could_be_thousands(cell.text);
     }
   }
+  if (points && thousands) return Comma::kBesidePoints;
   return decimal ? Comma::kDecimal : Comma::kMaybeThousands;
 }
 

@@ -56,9 +56,24 @@ std::size_t find_taxon_column(const Table& table, const NameIndex& taxa) {
   return std::ranges::max_element(matches) - matches.begin();
 }
 
+/// Notes, such as a source or a family's name. A number with a slip in it still starts as a number does.
+bool holds_only_words(const Table& table, std::size_t column) {
+  bool any_word = false;
+  for (const Row& row : table.rows()) {
+    const std::string text = Table::cell(row, column).text;
+    if (is_missing(text)) continue;
+    if (is_number(text) || text.find_first_of("0123456789") <= 2) return false;
+    any_word = true;
+  }
+  return any_word;
+}
+
 /// R and pandas write row numbers in an unnamed first column.
-std::vector<std::size_t> find_trait_columns(Source& source, const Table& table, std::size_t taxon_column) {
+std::vector<std::size_t> find_trait_columns(Source& source, const Table& table, std::size_t taxon_column,
+                                            Notices& notices) {
   source.fail_if_over(table.header().size() - 1, kMaxTraits, "traits");
+  source.fail_if_over(table.header().size() * table.rows().size(), kMaxTableCells, "cells in the table");
+  const bool has_numbers = std::ranges::any_of(table.rows(), has_number);
   std::vector<std::size_t> columns;
   std::unordered_set<std::string> names;
   for (std::size_t column = 0; column < table.header().size(); ++column) {
@@ -69,6 +84,10 @@ std::vector<std::size_t> find_trait_columns(Source& source, const Table& table, 
         continue;
       source.fail(place, fmt::format("column {} has values but no name", column + 1),
                   "name it, and put one separator between cells");
+    }
+    if (has_numbers && holds_only_words(table, column)) {
+      notices.push_back(fmt::format("Ignored the column {} of the traits, which holds words.", shown(name)));
+      continue;
     }
     check_name(source, name, place);
     if (!names.insert(canonical_name(name)).second)
@@ -115,7 +134,7 @@ std::vector<Trait> parse_traits(Source& source, std::span<const std::string> tax
       source, [&](std::span<const Row> rows) { return find_header(rows, index); },
       "a row that names the column of taxa and then each trait", notices);
   const std::size_t taxon_column = find_taxon_column(table, index);
-  const std::vector<std::size_t> columns = find_trait_columns(source, table, taxon_column);
+  const std::vector<std::size_t> columns = find_trait_columns(source, table, taxon_column, notices);
   source.fail_if_over(columns.size() * taxa.size(), kMaxTableCells, "values of traits");
   std::vector<Trait> traits;
   traits.reserve(columns.size());

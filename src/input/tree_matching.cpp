@@ -90,12 +90,11 @@ void match_tips(Source& source, WrittenTree& written, std::span<const std::strin
   for (const int tip : tips) {
     if (written.tree.nodes[tip].taxon == Node::kNone) spare.push_back(written.tree.nodes[tip].name);
   }
-  for (std::size_t taxon = 0; taxon < taxa.size(); ++taxon) {
-    if (found[index.at(taxa[taxon])] || taxa[taxon].empty()) continue;
-    source.fault({},
-                 fmt::format("the sequence {} has no tip in the tree{}", shown(taxa[taxon]),
-                             suggestion(source, taxa[taxon], spare)),
-                 "spell the name alike in both files, add the tip, or remove the sequence");
+  for (const std::string& taxon : taxa) {
+    if (found[index.at(taxon)] || taxon.empty()) continue;
+    source.fault(
+        {}, fmt::format("the sequence {} has no tip in the tree{}", shown(taxon), suggestion(source, taxon, spare)),
+        "spell the name alike in both files, add the tip, or remove the sequence");
   }
   if (!spare.empty()) {
     notices.push_back(

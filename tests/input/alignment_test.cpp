@@ -13,7 +13,7 @@ std::string refusal(const std::string& alignment) { return Inputs{.alignment = a
 TEST(AlignmentFormats, AllGiveTheSameCodons) {
   for (const char* text :
        {"; old comment\n> ant first gene\naug aaa\n\nccc "
-        "ggu\n>bee\nATGAAGCCAGGT>cow\nATGAGACCCGGA\n>dog\nATGAAATCCGGC\n\n(ant,bee,cow,dog);",
+        "ggu\n>bee\nATGAAGCCAGGT>cow\nATG\u00A0AGA CCC GGA\n>dog\nATGAAATCCGGC\n\n(ant,bee,cow,dog);",
         ">ant\nATGAAACCCGGT\n>bee\n.....G..A...\n>cow\n....G......A\n>dog\n......T....C\n",
         "4 12\nant ATGAAACCCGGT\nbee\tATGAAGCCAGGT\ncow ATG AGA CCC GGA\ndog ATGAAATCCGGC",
         "4 12\nant       ATGAAA\nbee       ATGAAG\ncow       ATGAGA\ndog       ATGAAA\n\nCCCGGT 12\nCCAGGT 12\nCCCGGA "

@@ -99,8 +99,8 @@ void check_details(const Dataset& data, const Notices& notices, const std::strin
   EXPECT_EQ(marked, mentions(detail, "two branches") ? 2 : 3 * static_cast<int>(mentions(detail, "three branches")));
 }
 
-/// `reference` is the clean form, in which `compared` is the file that `same-as` replaces.
-void check_case(const InputFiles& files, InputFiles reference, std::filesystem::path InputFiles::*compared,
+/// `compared` is the one of the `clean` files that `same-as` replaces.
+void check_case(const InputFiles& files, const InputFiles& clean, std::filesystem::path InputFiles::*compared,
                 const std::string& expect, const std::string& detail) {
   if (expect == "error") return expect_refusal(files, detail);
   Notices notices;
@@ -109,6 +109,7 @@ void check_case(const InputFiles& files, InputFiles reference, std::filesystem::
   check_details(data, notices, detail);
   EXPECT_EQ(to_texts(from_texts(to_texts(data))), to_texts(data));
   if (expect == "ok") return;
+  InputFiles reference = clean;
   if (expect != "same") reference.*compared = input(split(expect, ':').at(1));
   EXPECT_EQ(facts(data), facts(load_dataset(reference, notices)));
 }

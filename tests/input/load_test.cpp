@@ -13,56 +13,56 @@ namespace codonbayes {
 namespace {
 
 class OnDisk : public testing::Test {
- protected:
-  ~OnDisk() override { std::filesystem::remove(path_); }
+ public:
+  ~OnDisk() override { std::filesystem::remove(path); }
 
-  void write(const std::string& text) const { std::ofstream(path_, std::ios::binary) << text; }
+  void write(const std::string& text) const { std::ofstream(path, std::ios::binary) << text; }
   void write_gzip(const std::string& text, std::size_t times = 1) const {
-    gzFile file = gzopen(path_.c_str(), "wb");
+    gzFile file = gzopen(path.c_str(), "wb");
     for (std::size_t i = 0; i < times; ++i) gzwrite(file, text.data(), static_cast<unsigned>(text.size()));
     gzclose(file);
   }
   [[nodiscard]] std::string refusal() const {
-    return refusal_of([this] { std::ignore = read_text_file(path_); });
+    return refusal_of([this] { std::ignore = read_text_file(path); });
   }
 
-  std::filesystem::path path_ = std::filesystem::temp_directory_path() / fmt::format("codonbayes-input-{}", getpid());
+  std::filesystem::path path = std::filesystem::temp_directory_path() / fmt::format("codonbayes-input-{}", getpid());
 };
 
 TEST_F(OnDisk, TextLosesItsGzipMarkAndCarriageReturns) {
   const std::string saved = "\xEF\xBB\xBFone\r\ntwo\rthree\n\r";
   write(saved);
-  EXPECT_EQ(read_text_file(path_), "one\ntwo\nthree\n\n");
+  EXPECT_EQ(read_text_file(path), "one\ntwo\nthree\n\n");
   write_gzip(saved);
-  EXPECT_EQ(read_text_file(path_), "one\ntwo\nthree\n\n");
+  EXPECT_EQ(read_text_file(path), "one\ntwo\nthree\n\n");
 }
 
 TEST_F(OnDisk, UnreadableFilesAreRefused) {
-  EXPECT_THAT(refusal(), says(path_.string(), "No such file"));
+  EXPECT_THAT(refusal(), says(path.string(), "No such file"));
   write({"\xFF\xFE>\0a\0", 6});
   EXPECT_THAT(refusal(), says("UTF-16"));
   write_gzip(kFasta);
-  std::filesystem::resize_file(path_, std::filesystem::file_size(path_) - 3);
+  std::filesystem::resize_file(path, std::filesystem::file_size(path) - 3);
   EXPECT_THAT(refusal(), says("gzip", "cut short"));
-  EXPECT_THAT(refusal_of([this] { std::ignore = read_text_file(path_.parent_path()); }), says("directory"));
+  EXPECT_THAT(refusal_of([this] { std::ignore = read_text_file(path.parent_path()); }), says("directory"));
 }
 
 TEST_F(OnDisk, OversizedFilesAreRefused) {
   write_gzip(std::string(1 << 20, 'A'), (kFreeExpansionBytes >> 20) + 1);
   EXPECT_THAT(refusal(), says("expand past the limit"));
   write(kFasta);
-  std::filesystem::resize_file(path_, kMaxFileBytes + 1);  // Sparse.
+  std::filesystem::resize_file(path, kMaxFileBytes + 1);  // Sparse.
   EXPECT_THAT(refusal(), says("limit of 2 GiB"));
 }
 
 TEST_F(OnDisk, ATreeAloneGivesMissingCodons) {
   write(kNewick);
   Notices notices;
-  const Dataset data = load_tree_alone({.tree = path_}, 5, notices);
+  const Dataset data = load_tree_alone({.tree = path}, 5, notices);
   EXPECT_EQ(data.alignment, Alignment::all_missing({"ant", "bee", "cow", "dog"}, 5));
   EXPECT_EQ(data.tree, Inputs{}.load().tree);
   for (const auto sites : {std::optional<std::size_t>(), std::optional<std::size_t>(0), std::optional(kMaxFileBytes)}) {
-    EXPECT_THAT(refusal_of([&] { std::ignore = load_tree_alone({.tree = path_}, sites, notices); }),
+    EXPECT_THAT(refusal_of([&] { std::ignore = load_tree_alone({.tree = path}, sites, notices); }),
                 says("--sites: error"));
   }
 }
@@ -120,8 +120,8 @@ TEST(Describe, SaysWhatWasRead) {
             "Genetic code:  1 (standard)\n"
             "Missing:       1 of 6 codons (16.7%), and 1 ambiguous\n"
             "Tree:          4 branches of total length 5\n"
-            "Root:          rooted between the ancestor of 'ant' and 'bee' on one side and 'cow' on the other\n"
-            "Mark #1:       1 branch, to the ancestor of 'ant' and 'bee'\n"
+            "Root:          rooted between N1 (the ancestor of 'ant' and 'bee') and cow\n"
+            "Mark #1:       1 branch, to N1 (the ancestor of 'ant' and 'bee')\n"
             "Trait:         mass, missing for 2 of 3 taxa\n"
             "Calibration:   Root (the ancestor of 'ant' and 'cow'): at least 2\n");
 }

@@ -17,6 +17,7 @@ TEST(Traits, AllWaysOfSavingAgree) {
         "sep=;\nTaxon;mass;life;\n;log kg;log years\nant;\xE2\x88\x92"
         "1,5;2;\nbee;;3;\ncow\xC2\xA0;4,25;#N/A;\n",
         "Made in 2020 by us\nTaxon   mass  life\n# logarithms only\n  ant  -1,5  2 \nbee\tNaN\t\t3\ncow     4,25  -",
+        "```\nTaxon\tmass\tsource\tlife\nant\t-1,5\tBook 2\t2.0\nbee\t\t\t3\ncow\t4.25\tsame\n```\n",
         "mass,life,empty,Taxon\n\"-1,5\",2,,ant\n,3,,bee\n\"4,25\",,,cow\n"}) {
     EXPECT_EQ(Inputs{.traits = text}.read("traits"),
               "TaxonName\tmass\tlife\nant\t-1.5\t2\nbee\tnan\t3\ncow\t4.25\tnan\ndog\tnan\tnan\n")
@@ -82,8 +83,7 @@ Inputs one_profile(const std::string& header_start, const std::string& prefix, c
                    std::vector<double> values) {
   values.resize(kAminoAcids, 0.0);
   std::string header = header_start;
-  for (auto letter = kAminoAcidLetters.rbegin(); letter != kAminoAcidLetters.rend(); ++letter)
-    header += ' ' + prefix + *letter;
+  for (const char letter : std::string_view("YWVTSRQPNMLKIHGFEDCA")) header += ' ' + prefix + letter;
   return {">a\nATG\n>b\nATG\n", "(a,b);", fmt::format("{}\n{} {}\n", header, row_start, fmt::join(values, " "))};
 }
 

@@ -13,8 +13,7 @@ TEST(TreeFormats, AllGiveTheSameTree) {
         "[&R] (('ant'[&x={1,2},y=\"(\"]:[&z]1e0,\"bee\":2[&&NHX:S=b])98:3[77],\n(cow : 4,dog:+5)94.6/98:6):0.0",
         " 4 1\n((1:1,2:2):3,(3:4,4:5):6);\n(notes, it's said\n", "((((ant:1,bee:2):3,(cow:4,dog:5):6)));",
         "((ant:1,bee:2)clade:3,(cow:4,dog:5)clade:6);", ">ant\nATG\n((ant:1,bee:2):3,(cow:4,dog:5):6);",
-        "#NEXUS\nbegin trees; translate 1 dog, 2 'cow', 3 bee, 4 ant; tree * 'a b' [&lnP=-1] = [&R] "
-        "((4:1,3:2):3,(2:4,1:5):6); end;",
+        "#NEXUS begin trees; translate 1 dog,2 'cow'; tree * 'a b'[&x=1]=[&R]((ant:1,bee:2):3,(2:4,1:5):6);end;",
         "#NEXUS\nbegin taxa; taxlabels dog cow bee ant; end; begin trees; tree t=((4:1,3:2):3,(2:4,1:5):6); end;"}) {
     EXPECT_EQ(read(text), "((ant:1,bee:2)N1:3,(cow:4,dog:5)N2:6)Root;") << text;
   }
