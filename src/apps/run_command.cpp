@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 #include <sysexits.h>
 
-#include <algorithm>
 #include <ctime>
 #include <string>
 #include <utility>
@@ -22,13 +21,6 @@
 
 namespace codonbayes {
 namespace {
-
-bool same_variables(const Schema& first, const Schema& second) {
-  const auto same = [&](const Variable& one, const Variable& other) {
-    return one.name == other.name && first.size_of(one) == second.size_of(other);
-  };
-  return std::ranges::equal(first.draw, second.draw, same) && std::ranges::equal(first.state, second.state, same);
-}
 
 /// One process's work on a run.
 class Job {

@@ -5,15 +5,13 @@
 #include <algorithm>
 #include <cctype>
 #include <cmath>
-#include <functional>
 
+#include "codonbayes/diagnostics/shortfalls.hpp"
 #include "codonbayes/mcmc/runner.hpp"
 #include "progress.hpp"
 
 namespace codonbayes {
 namespace {
-
-constexpr std::size_t kFailuresListed = 10;
 
 /// As one word of a command that can be pasted into a shell.
 std::string shell_word(const std::filesystem::path& path) {
@@ -42,26 +40,12 @@ std::string describe_worst(const std::vector<QuantityStatus>& statuses, Monitor 
   return fmt::format("  {} quantities: worst R-hat {:.3f}, worst ESS {:.0f}.\n", kind, worst.r_hat, worst.ess);
 }
 
-std::string describe_failure(const QuantityStatus& status) {
-  Worst own;
-  own.include(status.convergence);
-  if (!std::isfinite(own.r_hat + own.ess)) {
-    return fmt::format("    {}: its chains are stuck apart, or a draw is not finite\n", status.quantity.name);
-  }
-  return fmt::format("    {}: R-hat {:.3f} (at most {:g}), ESS {:.0f} (at least {:g})\n", status.quantity.name,
-                     own.r_hat, status.assessment.max_r_hat, std::floor(own.ess), status.assessment.min_ess);
-}
-
-std::string describe_failures(std::vector<QuantityStatus> statuses) {
-  std::erase_if(statuses, [](const auto& status) { return status.assessment.passes(); });
-  if (statuses.empty()) return {};
-  std::ranges::stable_sort(statuses, std::greater<>(), [](const auto& status) { return status.assessment.shortfall; });
-  std::string text = "  These fall short:\n";
-  for (std::size_t index = 0; index < std::min(statuses.size(), kFailuresListed); ++index) {
-    text += describe_failure(statuses[index]);
-  }
-  if (statuses.size() > kFailuresListed) text += fmt::format("    and {} more\n", statuses.size() - kFailuresListed);
-  return text;
+std::string describe_failures(const std::vector<QuantityStatus>& statuses) {
+  if (all_pass(statuses)) return {};
+  std::vector<Assessed> all;
+  all.reserve(statuses.size());
+  for (const auto& status : statuses) all.push_back({status.quantity.name, status.convergence, status.assessment});
+  return "  These fall short:\n" + list_shortfalls(std::move(all), "    ");
 }
 
 std::string describe_acceptance(const Acceptance& acceptance, const Schema& schema) {

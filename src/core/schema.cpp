@@ -32,4 +32,11 @@ std::vector<std::string> Schema::element_names(const Variable& variable) const {
   return names;
 }
 
+bool same_variables(const Schema& first, const Schema& second) {
+  const auto same = [&](const Variable& one, const Variable& other) {
+    return one.name == other.name && one.dimensions == other.dimensions && first.size_of(one) == second.size_of(other);
+  };
+  return std::ranges::equal(first.draw, second.draw, same) && std::ranges::equal(first.state, second.state, same);
+}
+
 }  // namespace codonbayes

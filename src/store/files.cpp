@@ -10,34 +10,12 @@
 #include <system_error>
 #include <utility>
 
+#include "codonbayes/core/durable_write.hpp"
+
 namespace codonbayes {
 namespace {
 
 namespace fs = std::filesystem;
-
-constexpr mode_t kAsUmaskAllows = 0666;
-
-[[noreturn]] void fail_to_write(const fs::path& path, int error) {
-  throw std::system_error(error, std::generic_category(), "cannot write " + path.string());
-}
-
-/// Returns 0 or the error's number. A network file system may report a full disk as late as on closing.
-int write_durably(const fs::path& path, std::string_view bytes) {
-  const int descriptor = ::open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, kAsUmaskAllows);
-  if (descriptor < 0) return errno;
-  int error = 0;
-  while (!bytes.empty() && error == 0) {
-    const ssize_t written = ::write(descriptor, bytes.data(), bytes.size());
-    if (written >= 0) {
-      bytes.remove_prefix(written);
-    } else if (errno != EINTR) {
-      error = errno;
-    }
-  }
-  if (error == 0 && ::fsync(descriptor) != 0) error = errno;
-  if (::close(descriptor) != 0 && error == 0) error = errno;
-  return error;
-}
 
 /// Makes a rename last through a loss of power. Not every file system can, and the rename stands either way.
 void sync_folder(const fs::path& folder) {
@@ -73,7 +51,7 @@ FolderLock::FolderLock(fs::path folder) : folder_(std::move(folder)) {
     std::error_code error;
     fs::create_directories(folder_, error);
     if (error) fail_to_write(folder_, error.value());
-    descriptor_ = ::open(path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, kAsUmaskAllows);
+    descriptor_ = ::open(path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, DEFFILEMODE);
     if (descriptor_ < 0) {
       if (errno == ENOENT) continue;
       fail_to_write(path, errno);

@@ -7,6 +7,7 @@
 #include <cmath>
 #include <limits>
 
+#include "codonbayes/data/text.hpp"
 #include "codonbayes/diagnostics/convergence.hpp"
 
 namespace codonbayes {
@@ -14,7 +15,7 @@ namespace codonbayes {
 Estimate estimate_from(std::vector<double> draws) {
   constexpr double kNan = std::numeric_limits<double>::quiet_NaN();
   if (draws.empty() || std::ranges::any_of(draws, [](double draw) { return std::isnan(draw); })) {
-    return {kNan, kNan, kNan, kNan};
+    return {kNan, kNan, kNan, kNan, kNan};
   }
   boost::sort::pdqsort(draws.begin(), draws.end());
 
@@ -30,7 +31,8 @@ Estimate estimate_from(std::vector<double> draws) {
   return {.mean = median + sum / count,
           .sd = std::sqrt((squares - sum * sum / count) / (count - 1)),
           .lower = quantile_of_sorted(draws, 0.025),
-          .upper = quantile_of_sorted(draws, 0.975)};
+          .upper = quantile_of_sorted(draws, 0.975),
+          .above_zero = static_cast<double>(draws.end() - std::ranges::upper_bound(draws, 0.0)) / count};
 }
 
 std::string rounded(double value) { return std::isnan(value) ? "NA" : fmt::format("{:.8g}", value); }
@@ -39,6 +41,9 @@ std::string interval_cells(const Estimate& estimate) {
   return fmt::format("\t{}\t{}\t{}", rounded(estimate.mean), rounded(estimate.lower), rounded(estimate.upper));
 }
 
-std::string interval_headings(std::string_view name) { return fmt::format("\t{0}\t{0}_q2.5\t{0}_q97.5", name); }
+std::string headings_of(const std::string& name, Cells cells) {
+  if (cells == Cells::kExact) return '\t' + tsv_cell(name);
+  return fmt::format("\t{}\t{}\t{}", tsv_cell(name), tsv_cell(name + "_q2.5"), tsv_cell(name + "_q97.5"));
+}
 
 }  // namespace codonbayes

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <string>
-#include <string_view>
 #include <vector>
 
 namespace codonbayes {
@@ -12,6 +11,15 @@ struct Estimate {
   double sd;
   double lower;
   double upper;
+  double above_zero;  ///< The share of the draws.
+};
+
+/// For each variable of the draws, those of its elements.
+using DrawEstimates = std::vector<std::vector<Estimate>>;
+
+enum class Cells {
+  kEstimates,  ///< Means, with intervals for scalars.
+  kExact,      ///< The values of one state, at full precision.
 };
 
 /// All NaN without draws, or if one is NaN.
@@ -20,8 +28,9 @@ struct Estimate {
 /// Eight digits, or `NA`.
 [[nodiscard]] std::string rounded(double value);
 
-/// The three cells of a mean and its interval, each after a tab, and their headings.
+/// The three cells of a mean and its interval, each after a tab.
 [[nodiscard]] std::string interval_cells(const Estimate& estimate);
-[[nodiscard]] std::string interval_headings(std::string_view name);
+/// The headings of a scalar's cells, each after a tab.
+[[nodiscard]] std::string headings_of(const std::string& name, Cells cells);
 
 }  // namespace codonbayes

@@ -6,14 +6,12 @@
 #include <boost/uuid/name_generator_sha1.hpp>
 #include <boost/uuid/nil_generator.hpp>
 #include <boost/uuid/uuid_io.hpp>
-#include <cerrno>
-#include <cstdio>
 #include <fstream>
 #include <iterator>
-#include <memory>
 #include <set>
 #include <system_error>
 
+#include "codonbayes/core/durable_write.hpp"
 #include "codonbayes/core/error.hpp"
 #include "codonbayes/data/text.hpp"
 
@@ -71,11 +69,7 @@ class Staging {
 
   void write(const fs::path& place, std::string_view text) {
     places_.push_back(place);
-    const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(std::fopen(temporary(place).c_str(), "wb"), std::fclose);
-    if (!file || std::fwrite(text.data(), 1, text.size(), file.get()) != text.size() || std::fflush(file.get()) != 0 ||
-        fsync(fileno(file.get())) != 0) {
-      throw std::system_error(errno, std::generic_category(), "cannot write " + place.string());
-    }
+    if (const int error = write_durably(temporary(place), text); error != 0) fail_to_write(place, error);
   }
 
   void commit() const {

@@ -7,6 +7,7 @@
 #include <set>
 
 #include "codonbayes/diagnostics/criteria.hpp"
+#include "distinct_names.hpp"
 
 namespace codonbayes {
 namespace {
@@ -19,13 +20,6 @@ std::set<std::string> differing_parts(const AnalysisTexts& first, const Analysis
   return names;
 }
 
-bool hold_the_same_variables(const Schema& first, const Schema& second) {
-  const auto same = [&](const Variable& one, const Variable& other) {
-    return one.name == other.name && one.dimensions == other.dimensions && first.size_of(one) == second.size_of(other);
-  };
-  return std::ranges::equal(first.draw, second.draw, same) && std::ranges::equal(first.state, second.state, same);
-}
-
 void check_poolable(const NamedRun& earlier, const NamedRun& later) {
   if (earlier.run.analysis != later.run.analysis) {
     throw InputError({later.name},
@@ -33,7 +27,7 @@ void check_poolable(const NamedRun& earlier, const NamedRun& later) {
                                  fmt::join(differing_parts(earlier.run.analysis, later.run.analysis), ", ")),
                      "summarize each run by itself");
   }
-  if (!hold_the_same_variables(earlier.run.schema, later.run.schema)) {
+  if (!same_variables(earlier.run.schema, later.run.schema)) {
     throw InputError({later.name},
                      fmt::format("version {} stored other quantities in it than version {} did in {}",
                                  later.run.version, earlier.run.version, earlier.name),
@@ -60,7 +54,7 @@ Posterior pool(std::vector<NamedRun> runs, Notices& notices) {
 
   Posterior posterior;
   posterior.analysis = std::move(runs.at(0).run.analysis);
-  posterior.schema = std::move(runs.front().run.schema);
+  posterior.schema = with_distinct_labels(std::move(runs.front().run.schema));
   for (auto& [name, run] : runs) {
     if (!run.finished) notices.push_back(fmt::format("{} has not finished; its draws so far are used.", name));
     posterior.seeds.push_back(run.seed);

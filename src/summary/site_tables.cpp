@@ -18,7 +18,7 @@ namespace {
 class SiteColumns {
  public:
   SiteColumns(const Schema& schema, const std::vector<Variable>& list, std::size_t place,
-              std::span<const Values* const> samples, SiteCells cells)
+              std::span<const Values* const> samples, Cells cells)
       : variable_(list[place]), place_(place), samples_(samples), cells_(cells) {
     if (!variable_.indexed_by.empty()) {
       index_place_ = std::ranges::find(list, variable_.indexed_by, &Variable::name) - list.begin();
@@ -30,17 +30,14 @@ class SiteColumns {
   [[nodiscard]] const Dimension& sites() const { return *sites_; }
 
   [[nodiscard]] std::string headings() const {
-    if (elements_.empty()) {
-      const std::string& name = variable_.column.empty() ? variable_.name : variable_.column;
-      return cells_ == SiteCells::kExact ? '\t' + name : interval_headings(name);
-    }
+    if (elements_.empty()) return headings_of(variable_.column.empty() ? variable_.name : variable_.column, cells_);
     std::string text;
     for (const auto& element : elements_) text += '\t' + tsv_cell(element);
     return text;
   }
 
   [[nodiscard]] std::string cells(std::size_t site) const {
-    if (cells_ == SiteCells::kExact) return fmt::format("\t{}", fmt::join(row(*samples_.front(), site), "\t"));
+    if (cells_ == Cells::kExact) return fmt::format("\t{}", fmt::join(row(*samples_.front(), site), "\t"));
     return elements_.empty() ? interval(site) : means(site);
   }
 
@@ -72,7 +69,7 @@ class SiteColumns {
   const Variable& variable_;
   std::size_t place_;
   std::span<const Values* const> samples_;
-  SiteCells cells_;
+  Cells cells_;
   std::optional<std::size_t> index_place_;
   const Dimension* sites_;
   std::vector<std::string> elements_;  ///< None for a scalar.
@@ -92,7 +89,7 @@ std::string table_of(const std::vector<SiteColumns>& variables) {
 
 }  // namespace
 
-Files site_tables(const Schema& schema, std::span<const Values* const> states, SiteCells cells) {
+Files site_tables(const Schema& schema, std::span<const Values* const> states, Cells cells) {
   std::map<std::string, std::vector<SiteColumns>> tables;
   const auto add = [&](const std::vector<Variable>& list, std::span<const Values* const> samples) {
     for (std::size_t place = 0; place < list.size(); ++place) {

@@ -4,15 +4,11 @@
 
 #include "codonbayes/core/schema.hpp"
 #include "codonbayes/summary/folder.hpp"
+#include "estimate.hpp"
 
 namespace codonbayes {
 
-enum class SiteCells {
-  kEstimates,  ///< Means over the states, with intervals for scalars.
-  kExact,      ///< The values of the one state, at full precision.
-};
-
 /// Every table that a variable of the states or a constant names.
-[[nodiscard]] Files site_tables(const Schema& schema, std::span<const Values* const> states, SiteCells cells);
+[[nodiscard]] Files site_tables(const Schema& schema, std::span<const Values* const> states, Cells cells);
 
 }  // namespace codonbayes

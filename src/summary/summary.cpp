@@ -5,16 +5,22 @@
 #include <numeric>
 
 #include "codonbayes/data/text.hpp"
+#include "distinct_names.hpp"
+#include "draw_tables.hpp"
+#include "nexus_tree.hpp"
 #include "parameters.hpp"
 #include "site_tables.hpp"
 #include "trace.hpp"
-#include "tree_files.hpp"
 #include "verdict.hpp"
 
 namespace codonbayes {
 
 Summary summarize(const Posterior& posterior) {
   const std::vector<ParameterSummary> parameters = summarize_parameters(posterior);
+  DrawEstimates draws(posterior.schema.draw.size());
+  for (const ParameterSummary& one : parameters) {
+    if (!one.parameter.in_state) draws[one.parameter.variable].push_back(one.estimate);
+  }
   std::vector<const Values*> states;
   for (const ChainOutput& chain : posterior.chains) {
     for (const Values& state : chain.states) states.push_back(&state);
@@ -22,8 +28,9 @@ Summary summarize(const Posterior& posterior) {
 
   Summary summary{.results = {}, .verdict = judge(posterior, parameters)};
   auto& [files, fingerprint, facts] = summary.results;
-  files = site_tables(posterior.schema, states, SiteCells::kEstimates);
-  files.merge(tree_files(posterior.schema, parameters));
+  files = site_tables(posterior.schema, states, Cells::kEstimates);
+  files.merge(draw_tables(posterior.schema, draws, Cells::kEstimates));
+  if (!posterior.schema.tree.empty()) files["tree.nexus"] = nexus_tree(posterior.schema, draws);
   files["parameters.tsv"] = parameter_table(parameters);
   files["trace.log"] = trace_log(posterior);
 
@@ -39,13 +46,17 @@ Summary summarize(const Posterior& posterior) {
 }
 
 Files tabulate_values(const Sampler& sampler) {
+  const Schema schema = with_distinct_labels(sampler.schema());
+  DrawEstimates draws(schema.draw.size());
   const Values draw = sampler.draw();
   const Values state = sampler.state();
   std::string table = "parameter\tvalue\n";
-  for (const auto& [name, in_state, variable, element] : list_parameters(sampler.schema())) {
+  for (const auto& [name, in_state, variable, element] : list_parameters(schema)) {
     table += fmt::format("{}\t{}\n", tsv_cell(name), (in_state ? state : draw)[variable][element]);
+    if (!in_state) draws[variable].push_back(estimate_from({draw[variable][element]}));
   }
-  Files files = site_tables(sampler.schema(), std::vector{&state}, SiteCells::kExact);
+  Files files = site_tables(schema, std::vector{&state}, Cells::kExact);
+  files.merge(draw_tables(schema, draws, Cells::kExact));
   files["parameters.tsv"] = std::move(table);
   return files;
 }

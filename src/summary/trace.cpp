@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <numeric>
 #include <span>
 
@@ -13,6 +14,9 @@ namespace codonbayes {
 namespace {
 
 constexpr std::size_t kMaximumRows = 20'000;
+// A dated model has thousands of columns. These keep its file to some tens of megabytes.
+constexpr std::size_t kMaximumValues = 2'500'000;
+constexpr std::size_t kMinimumRows = 1000;
 
 struct Row {
   std::size_t chain;
@@ -25,7 +29,10 @@ struct Row {
 std::string trace_log(const Posterior& posterior) {
   const Schema& schema = posterior.schema;
   const std::size_t total = std::reduce(posterior.draws.begin(), posterior.draws.end());
-  const std::size_t step = (total + kMaximumRows - 1) / kMaximumRows;
+  std::size_t columns = 2;
+  for (const Variable& variable : schema.draw) columns += schema.size_of(variable);
+  const std::size_t most_rows = std::clamp(kMaximumValues / columns, kMinimumRows, kMaximumRows);
+  const std::size_t step = (total + most_rows - 1) / most_rows;
   std::vector<Row> rows;
   for (std::size_t chain = 0; chain < posterior.chains.size(); ++chain) {
     for (std::size_t draw = 0; draw < posterior.draws[chain]; draw += step) rows.push_back({chain, draw});

@@ -6,7 +6,7 @@
 
 namespace codonbayes {
 
-/// The draws in the layout that Tracer reads, one chain after another, thinned to about 20,000 rows if there are more.
+/// The draws in the layout that Tracer reads, one chain after another, thinned evenly if there are many.
 [[nodiscard]] std::string trace_log(const Posterior& posterior);
 
 }  // namespace codonbayes

@@ -3,39 +3,22 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cmath>
 #include <numeric>
 
-#include "codonbayes/diagnostics/criteria.hpp"
+#include "codonbayes/diagnostics/shortfalls.hpp"
 
 namespace codonbayes {
 namespace {
 
-constexpr std::size_t kMostListed = 8;
-
-struct Assessed {
-  const std::string* name;
-  double r_hat;
-  double ess;
-  Assessment assessment;
-};
-
-/// The monitored quantities that vary, the furthest from the criteria first.
+/// The monitored quantities that vary.
 std::vector<Assessed> assess_all(const Posterior& posterior, std::span<const ParameterSummary> summaries) {
   std::vector<Assessed> all;
   for (const auto& [parameter, estimate, convergence, standard_error] : summaries) {
     const Monitor monitor = parameter.in_state ? Monitor::kNone : posterior.schema.draw[parameter.variable].monitor;
     if (monitor == Monitor::kNone || convergence.constant) continue;
-    all.push_back({&parameter.name, convergence.r_hat, std::min(convergence.ess_bulk, convergence.ess_tail),
-                   assess(monitor, convergence, posterior.target_ess)});
+    all.push_back({parameter.name, convergence, assess(monitor, convergence, posterior.target_ess)});
   }
-  std::ranges::stable_sort(all, std::greater(), [](const Assessed& one) { return one.assessment.shortfall; });
   return all;
-}
-
-std::string describe(const Assessed& one) {
-  return fmt::format("{}: R-hat {:.3f} (limit {}), ESS {:.0f} (target {:g})", *one.name, one.r_hat,
-                     one.assessment.max_r_hat, std::floor(one.ess), one.assessment.min_ess);
 }
 
 }  // namespace
@@ -57,15 +40,14 @@ Verdict judge(const Posterior& posterior, std::span<const ParameterSummary> summ
   if (failing == 0) {
     std::string text =
         fmt::format("Converged: in {}, all {} monitored quantities meet the criteria.\n", basis, all.size());
-    if (!all.empty()) text += fmt::format("The nearest to failing is {}.\n", describe(all.front()));
+    const auto nearest =
+        std::ranges::max_element(all, {}, [](const Assessed& one) { return one.assessment.shortfall; });
+    if (nearest != all.end()) text += fmt::format("The nearest to failing is {}.\n", describe(*nearest));
     return {true, text};
   }
 
-  std::string text =
-      fmt::format("Not converged: in {}, {} of {} monitored quantities fall short.\n", basis, failing, all.size());
-  for (const Assessed& one : std::span(all).first(std::min(failing, kMostListed))) text += "  " + describe(one) + '\n';
-  if (failing > kMostListed) text += fmt::format("  and {} more in parameters.tsv\n", failing - kMostListed);
-  return {false, text + remedy};
+  return {false, fmt::format("Not converged: in {}, {} of {} monitored quantities fall short.\n{}{}", basis, failing,
+                             all.size(), list_shortfalls(all, "  "), remedy)};
 }
 
 }  // namespace codonbayes

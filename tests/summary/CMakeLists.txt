@@ -1,1 +1,1 @@
-codonbayes_tests(summary codonbayes::summary codonbayes::diagnostics codonbayes::numeric)
+codonbayes_tests(summary codonbayes::summary codonbayes::diagnostics codonbayes::input codonbayes::numeric)

@@ -3,9 +3,12 @@
 #include <gmock/gmock.h>
 
 #include <algorithm>
+#include <functional>
+#include <set>
 #include <sstream>
 
 #include "codonbayes/diagnostics/convergence.hpp"
+#include "codonbayes/input/newick.hpp"
 #include "codonbayes/numeric/parallel.hpp"
 #include "toy_run.hpp"
 
@@ -108,6 +111,91 @@ TEST(Summary, TraceCountsStatesEvenlyThroughTheChains) {
       ASSERT_EQ(std::stoi(cells.at(7)), row / per_chain + 1);
     }
   }
+}
+
+/// Adds a variable whose element e is `value(e, d)` in draw d of each chain.
+void add_variable(Run& run, const Variable& variable, const std::function<double(int, int)>& value) {
+  run.schema.draw.push_back(variable);
+  for (ChainOutput& chain : run.chains) {
+    std::vector<double>& values = chain.draws.emplace_back();
+    for (int draw = 0; draw < static_cast<int>(run.draws); ++draw) {
+      for (int element = 0; element < static_cast<int>(run.schema.size_of(variable)); ++element) {
+        values.push_back(value(element, draw));
+      }
+    }
+  }
+}
+
+/// Ages are 10 and 4, each give or take 1. Trait t of node n is 2n + t. The correlation of processes i and j is
+/// (i + j) / 10, and the partial one is -1 in the first of the four draws and 1 in the others.
+NamedRun dated_run(const std::string& first_trait, const std::string& second_trait) {
+  NamedRun toy = toy_run(1, /*draws=*/4);
+  const std::vector<std::string> processes{"log_ne", first_trait, second_trait};
+  auto& dimensions = toy.run.schema.dimensions;
+  dimensions.insert(dimensions.end(), {{"node", {"root", "n1", "a", "=b_c", "d"}},
+                                       {"trait", {first_trait, second_trait}},
+                                       {"process", processes},
+                                       {"process_2", processes}});
+  const auto add = [&](const char* name, std::vector<std::string> over, const char* table, auto value) {
+    add_variable(toy.run, {.name = name, .description = "", .dimensions = std::move(over), .table = table}, value);
+  };
+  add("traits", {"node", "trait"}, "nodes", [](int element, int) { return element; });
+  add("age", {"node"}, "nodes", [](int node, int draw) { return node < 2 ? 9 - 6 * node + 2 * (draw % 2) : 0; });
+  add("covariance", {"process", "process_2"}, "", [](int, int) { return 7; });
+  add("correlation", {"process", "process_2"}, "correlations", [](int at, int) { return 0.1 * (at / 3 + at % 3); });
+  add("partial_correlation", {"process", "process_2"}, "correlations", [](int, int draw) { return draw > 0 ? 1 : -1; });
+  return toy;
+}
+
+TEST(DatedSummary, GivesEachNodeItsQuantitiesAndTraits) {
+  EXPECT_THAT(split(file_of(dated_run("mass", "=x"), "nodes.tsv"), '\n'),
+              ElementsAre("node\ttaxon1\ttaxon2\tage\tage_q2.5\tage_q97.5\tmass\tmass_q2.5\tmass_q97.5\t"
+                          "\"'=x\"\t\"'=x_q2.5\"\t\"'=x_q97.5\"",
+                          "root\ta\td\t10\t9\t11\t0\t0\t0\t1\t1\t1", "n1\ta\t\"'=b_c\"\t4\t3\t5\t2\t2\t2\t3\t3\t3",
+                          "a\ta\ta\t0\t0\t0\t4\t4\t4\t5\t5\t5", StartsWith("\"'=b_c\""), StartsWith("d\td\td\t0\t")));
+}
+
+TEST(DatedSummary, ListsEachPairOfProcessesOnce) {
+  EXPECT_EQ(file_of(dated_run("mass", "span"), "correlations.tsv"),
+            "first\tsecond\tcorrelation\tq2.5\tq97.5\tp_above_zero\tpartial_correlation\tpartial_correlation_q2.5\t"
+            "partial_correlation_q97.5\tpartial_correlation_p_above_zero\n"
+            "log_ne\tmass\t0.1\t0.1\t0.1\t1\t0.5\t-1\t1\t0.75\n"
+            "log_ne\tspan\t0.2\t0.2\t0.2\t1\t0.5\t-1\t1\t0.75\n"
+            "mass\tspan\t0.3\t0.3\t0.3\t1\t0.5\t-1\t1\t0.75\n");
+}
+
+TEST(DatedSummary, TheTreeIsDatedByTheMeanAges) {
+  const std::string nexus = file_of(dated_run("it's [a=b], \"c\"", "label"), "tree.nexus");
+  std::vector<double> lengths;
+  for (const Node& node : parse_newick(nexus).nodes) lengths.push_back(node.length.value_or(-1));
+  EXPECT_THAT(lengths, ElementsAre(-1, 6, 4, 4, 10));
+  EXPECT_THAT(nexus,
+              AllOf(HasSubstr(")root[&age=10,age_interval={9,11},it_s__a_b____c_=0,it_s__a_b____c__interval={0,0},"
+                              "trait_label=1,trait_label_interval={1,1}];"),
+                    HasSubstr(",d[&branch_length=2.5,"), HasSubstr("displayAttribute=\"age_interval\"")));
+}
+
+TEST(DatedSummary, NoNameOfATraitRepeatsAColumn) {
+  const auto header = [](const NamedRun& run, const char* file) {
+    return split(split(file_of(run, file), '\n')[0], '\t');
+  };
+  for (const auto& [first, second] : {std::pair("age", "trait_age"), {"node", "age_q2.5"}, {"log_ne", "x"}}) {
+    for (const char* file : {"nodes.tsv", "trace.log"}) {
+      const auto names = header(dated_run(first, second), file);
+      EXPECT_EQ(std::set(names.begin(), names.end()).size(), names.size()) << first << ' ' << file;
+    }
+  }
+  EXPECT_THAT(file_of(dated_run("age", "x"), "nodes.tsv"), HasSubstr("\tage_q97.5\ttrait_age\t"));
+  EXPECT_THAT(file_of(dated_run("age", "x"), "tree.nexus"), HasSubstr("[&age=10,age_interval={9,11},trait_age=0,"));
+  EXPECT_THAT(file_of(dated_run("log_ne", "x"), "correlations.tsv"), HasSubstr("\nlog_ne\ttrait_log_ne\t"));
+}
+
+TEST(Summary, AWideTraceIsThinnedFurther) {
+  NamedRun toy = toy_run(1, 1000);
+  Dimension& wide = toy.run.schema.dimensions.emplace_back(Dimension{"wide", {}});
+  for (int label = 0; label < 1300; ++label) wide.labels.push_back(std::to_string(label));
+  add_variable(toy.run, {.name = "x", .description = "", .dimensions = {"wide"}}, [](int, int) { return 1; });
+  EXPECT_EQ(std::ranges::count(file_of(toy, "trace.log"), '\n'), 1 + 1000);
 }
 
 TEST(Summary, DoesNotDependOnThreads) {

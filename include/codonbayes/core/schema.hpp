@@ -62,4 +62,7 @@ struct Schema {
   [[nodiscard]] std::vector<std::string> element_names(const Variable& variable) const;
 };
 
+/// Whether values that were kept under one schema can be read under the other.
+[[nodiscard]] bool same_variables(const Schema& first, const Schema& second);
+
 }  // namespace codonbayes

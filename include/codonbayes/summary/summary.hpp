@@ -21,7 +21,8 @@ struct Summary {
 /// The tables, the tree and the trace. It finds spare threads through `parallel_for`.
 [[nodiscard]] Summary summarize(const Posterior& posterior);
 
-/// A sampler's present values at full precision: `parameters.tsv` and the tables of sites.
+/// A sampler's present values at full precision: `parameters.tsv` and the tables of sites, nodes, branches and
+/// correlations.
 [[nodiscard]] Files tabulate_values(const Sampler& sampler);
 
 }  // namespace codonbayes
