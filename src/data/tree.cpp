@@ -64,6 +64,13 @@ std::vector<std::pair<int, int>> spanning_tips(const Tree& tree) {
   return tips;
 }
 
+int common_ancestor(const Tree& tree, int first, int second) {
+  int ancestor = std::max(first, second);
+  // In preorder, the first ancestor of the later node that is not after the earlier one is above both.
+  while (ancestor > std::min(first, second)) ancestor = tree.nodes[ancestor].parent;
+  return ancestor;
+}
+
 Tree merge_root_branches(const Tree& tree) {
   if (tree.size() <= 3 || tree.child_counts()[0] != 2) return tree;
   const int second = tree.subtree_ends()[1];

@@ -87,6 +87,9 @@ bool read_bounds(Source& source, const Table& table, const Columns& columns, con
     source.fault(entry.place,
                  fmt::format("the bounds {} and {} of {} are not ages", bounds.lower, bounds.upper, entry.label),
                  "count ages back from the present, with 0 for no lower bound and inf for no upper bound");
+  } else if (bounds.lower == bounds.upper) {
+    source.fault(entry.place, fmt::format("both bounds of {} are {}", entry.label, bounds.lower),
+                 "leave some room between them, however little");
   }
   for (const double tail : {bounds.lower_tail.value_or(0), bounds.upper_tail.value_or(0)}) {
     if (tail >= 0 && tail < 0.5) continue;
@@ -98,7 +101,7 @@ bool read_bounds(Source& source, const Table& table, const Columns& columns, con
 
 class NodeFinder {
  public:
-  NodeFinder(Source& source, const Tree& tree) : source_(source), tree_(tree), ends_(tree.subtree_ends()) {
+  NodeFinder(Source& source, const Tree& tree) : source_(source), tree_(tree) {
     for (int node = 0; node < tree.size(); ++node) {
       index_.emplace(tree.nodes[node].name, node);
       (tree.is_tip(node) ? tip_names_ : inner_names_).push_back(tree.nodes[node].name);
@@ -120,9 +123,7 @@ class NodeFinder {
                     "name two taxa whose last common ancestor is the node");
       return std::nullopt;
     }
-    int ancestor = std::min(*a, *b);
-    while (ends_[ancestor] <= std::max(*a, *b)) ancestor = tree_.nodes[ancestor].parent;
-    return ancestor;
+    return common_ancestor(tree_, *a, *b);
   }
 
  private:
@@ -139,7 +140,6 @@ class NodeFinder {
 
   Source& source_;
   const Tree& tree_;
-  std::vector<int> ends_;
   NameIndex index_;
   std::vector<std::string> tip_names_;
   std::vector<std::string> inner_names_;
@@ -158,7 +158,7 @@ void check_contradictions(Source& source, const Tree& tree, const std::vector<En
   for (const Entry& entry : entries) {
     const Entry& other = *ceiling[entry.bounds.node];
     const bool same_node = other.bounds.node == entry.bounds.node;
-    if (entry.bounds.lower < other.bounds.upper || (same_node && entry.bounds.lower == other.bounds.upper)) continue;
+    if (entry.bounds.lower < other.bounds.upper) continue;
     source.fault(entry.place,
                  fmt::format("{} is at least {} old, but line {} makes {}, {}, at most {} old", entry.label,
                              entry.bounds.lower, source.is_full() ? 0 : source.locate(other.place).line,

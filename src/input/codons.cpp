@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <bit>
 #include <limits>
+#include <set>
 #include <span>
 #include <utility>
 
@@ -33,6 +34,11 @@ CodonSet compatible_codons(Triplet triplet) {
   }
   return codons;
 }
+
+/// Fewer stops than one in this many codons can pass for sequencing errors.
+constexpr std::size_t kCodonsPerIsolatedStop = 5000;
+/// Fewer than one in this many are no sign of another genetic code, which would use the codon all over.
+constexpr std::size_t kCodonsPerTellingStop = 1000;
 
 /// The inner stops of one sequence.
 struct InnerStops {
@@ -116,7 +122,11 @@ class Encoder {
 
   Alignment finish(std::size_t sites, bool mask_stops, Notices& notices) && {
     alignment_.sites = sites;
-    if (!mask_stops) refuse_inner_stops();
+    if (!mask_stops && stops_are_isolated()) {
+      report_isolated_stops(notices);
+    } else if (!mask_stops) {
+      refuse_inner_stops();
+    }
     Masked masked_stops;
     for (const InnerStops& stops : inner_stops_) masked_stops.add(*stops.row, mask_stops ? stops.count : 0);
 
@@ -196,10 +206,33 @@ class Encoder {
     return std::nullopt;
   }
 
-  void refuse_inner_stops() {
+  /// A wrong frame or a pseudogene puts several stops in a sequence, and a wrong code several in a column.
+  [[nodiscard]] bool stops_are_isolated() const {
+    std::set<std::size_t> columns;
+    const auto is_alone = [&](const InnerStops& stops) {
+      return stops.count == 1 && columns.insert(stops.first_site).second;
+    };
+    return inner_stops_.size() * kCodonsPerIsolatedStop <= alignment_.symbols.size() &&
+           std::ranges::all_of(inner_stops_, is_alone);
+  }
+
+  void report_isolated_stops(Notices& notices) const {
     if (inner_stops_.empty()) return;
+    std::vector<std::string> places;
+    places.reserve(inner_stops_.size());
+    for (const auto& [row, site, triplet, count] : inner_stops_) {
+      places.push_back(fmt::format("codon {} of {} ({})", site + 1, shown(row->name), spell(triplet)));
+    }
+    notices.push_back(fmt::format("Treated as missing, as likely errors of sequencing: {}, at {}.",
+                                  counted(places.size(), "isolated stop"), listed(places)));
+  }
+
+  void refuse_inner_stops() {
+    std::size_t total = 0;
+    for (const InnerStops& stops : inner_stops_) total += stops.count;
+    const bool frequent = total * kCodonsPerTellingStop >= alignment_.symbols.size();
     std::string remedy = "check the reading frame, or treat stops as missing with --mask-stops";
-    if (const auto other = explaining_code()) {
+    if (const auto other = frequent ? explaining_code() : std::nullopt) {
       remedy += fmt::format("; if the code is the {} one, use --genetic-code {}, which has no inner stop here",
                             other->name(), other->number());
     }

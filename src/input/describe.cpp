@@ -41,15 +41,30 @@ std::string describe_bounds(const Calibration& calibration) {
   return fmt::format("from {} to {}", calibration.lower, calibration.upper);
 }
 
+std::string name_and_tips(const Tree& tree, int node, std::pair<int, int> tips) {
+  const std::string& name = tree.nodes[node].name;
+  return tree.is_tip(node) ? name : fmt::format("{} ({})", name, node_in_words(tree, node, tips));
+}
+
 }  // namespace
+
+std::map<int, std::string> describe_marks(const Tree& tree) {
+  const auto tips = spanning_tips(tree);
+  std::map<int, std::vector<std::string>> marked;
+  for (int node = 1; node < tree.size(); ++node) {
+    if (tree.nodes[node].mark != 0) marked[tree.nodes[node].mark].push_back(name_and_tips(tree, node, tips[node]));
+  }
+  std::map<int, std::string> texts;
+  for (const auto& [mark, branches] : marked) {
+    texts[mark] = fmt::format("{}, to {}", counted(branches.size(), "branch", "branches"), listed(branches));
+  }
+  return texts;
+}
 
 std::string describe(const Dataset& data) {
   const Tree& tree = data.tree;
   const auto tips = spanning_tips(tree);
-  const auto in_words = [&](int node) {
-    const std::string& name = tree.nodes[node].name;
-    return tree.is_tip(node) ? name : fmt::format("{} ({})", name, node_in_words(tree, node, tips[node]));
-  };
+  const auto in_words = [&](int node) { return name_and_tips(tree, node, tips[node]); };
 
   std::string text = line("Taxa", fmt::format("{} ({})", data.alignment.taxa.size(), listed(data.alignment.taxa)));
   text += line("Sites", counted(data.alignment.sites, "codon"));
@@ -61,15 +76,9 @@ std::string describe(const Dataset& data) {
       line("Root", at_root == 2 ? fmt::format("rooted between {} and {}", in_words(1), in_words(tree.subtree_ends()[1]))
                                 : fmt::format("unrooted ({} branches meet at the top)", at_root));
 
-  std::map<int, std::vector<std::string>> marked;
-  for (int node = 1; node < tree.size(); ++node) {
-    if (tree.nodes[node].mark != 0) marked[tree.nodes[node].mark].push_back(in_words(node));
-  }
-  if (marked.empty()) text += line("Marks", "none");
-  for (const auto& [mark, branches] : marked) {
-    text += line(fmt::format("Mark #{}", mark),
-                 fmt::format("{}, to {}", counted(branches.size(), "branch", "branches"), listed(branches)));
-  }
+  const std::map<int, std::string> marks = describe_marks(tree);
+  if (marks.empty()) text += line("Marks", "none");
+  for (const auto& [mark, branches] : marks) text += line(fmt::format("Mark #{}", mark), branches);
 
   if (!data.profiles.empty()) text += line("Profiles", counted(data.profiles.size(), "site"));
   for (const auto& [name, values] : data.traits) {

@@ -9,6 +9,7 @@
 #include "codonbayes/input/text_file.hpp"
 #include "codons.hpp"
 #include "tables.hpp"
+#include "tree_choices.hpp"
 #include "tree_matching.hpp"
 
 namespace codonbayes {
@@ -114,10 +115,14 @@ class Loader {
     if (written_.tree.nodes.empty()) return;
     const auto& taxa = data_.alignment.taxa;
     if (!taxa.empty()) match_tips(*tree_source_, written_, taxa, notices_);
+    root_on_outgroup(written_, files_.outgroup, notices_, faults_);
     name_inner_nodes(written_.tree);
+    const std::vector<int> classes = mark_foregrounds(written_.tree, files_.foregrounds, faults_);
     const auto matched =
         std::ranges::count_if(written_.tree.nodes, [](const Node& node) { return node.taxon != Node::kNone; });
-    if (matched >= 2) data_.tree = prune(*tree_source_, written_, notices_);
+    if (matched < 2) return;
+    data_.tree = prune(*tree_source_, written_, notices_);
+    check_foregrounds_remain(data_.tree, files_.foregrounds, classes, faults_);
   }
 
   void read_tables(std::optional<std::size_t> sites) {

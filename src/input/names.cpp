@@ -78,7 +78,10 @@ const std::string* nearest_name(std::string_view name, std::span<const std::stri
 }
 
 std::string suggestion(const Source& source, std::string_view name, std::span<const std::string> candidates) {
-  if (source.is_full()) return {};
+  return source.is_full() ? std::string() : suggestion(name, candidates);
+}
+
+std::string suggestion(std::string_view name, std::span<const std::string> candidates) {
   const std::string* nearest =
       nearest_name(name, candidates, candidates.size() == 1 ? kMaxNameBytes : 2 * name.size() / 3);
   return nearest == nullptr ? std::string() : "; the nearest name is " + shown(*nearest);

@@ -1,11 +1,11 @@
 #pragma once
 
-#include <cstddef>
 #include <span>
 #include <string>
 #include <string_view>
 #include <unordered_map>
 
+#include "codonbayes/input/nearest_name.hpp"
 #include "source.hpp"
 
 namespace codonbayes {
@@ -21,10 +21,9 @@ using NameIndex = std::unordered_map<std::string, int>;
 /// Records a fault for a name that is not UTF-8, and fails for one that is too long.
 void check_name(Source& source, std::string_view name, std::string_view place);
 
-/// The candidate that is the fewest edits from `name`, whatever the letter case. Null if all need over `max_edits`.
-[[nodiscard]] const std::string* nearest_name(std::string_view name, std::span<const std::string> candidates,
-                                              std::size_t max_edits);
 /// "; the nearest name is 'X'", or nothing if no candidate is at all like it.
+[[nodiscard]] std::string suggestion(std::string_view name, std::span<const std::string> candidates);
+/// Nothing if the source has no room for the fault.
 [[nodiscard]] std::string suggestion(const Source& source, std::string_view name,
                                      std::span<const std::string> candidates);
 

@@ -105,6 +105,31 @@ TEST(Codons, AnInnerStopNamesTheCodeThatExplainsIt) {
   EXPECT_THAT(inputs.refusal(), says("no NCBI genetic code 7"));
 }
 
+/// Four sequences of `sites` codons, with TGA at each given pair of row and site.
+Inputs with_stops(std::size_t sites, const std::vector<std::pair<int, int>>& stops) {
+  std::vector rows(4, std::string(3 * sites, 'C'));
+  for (const auto& [row, site] : stops) rows[row].replace(3 * static_cast<std::size_t>(site), 3, "TGA");
+  return {">ant\n" + rows[0] + "\n>bee\n" + rows[1] + "\n>cow\n" + rows[2] + "\n>dog\n" + rows[3]};
+}
+
+TEST(Codons, IsolatedStopsInALargeAlignmentAreMissing) {
+  const Inputs inputs = with_stops(2500, {{1, 6}, {3, 9}});
+  EXPECT_THAT(inputs.notices(), says("codon 7 of 'bee' (TGA)", "codon 10 of 'dog' (TGA)"));
+  const Alignment alignment = inputs.load().alignment;
+  EXPECT_EQ(alignment.at(1, 6), kMissing);
+  EXPECT_EQ(std::ranges::count(alignment.symbols, kMissing), 2);
+}
+
+TEST(Codons, StopsThatAreFrequentOrShareARowOrAColumnAreRefused) {
+  for (Inputs inputs : {with_stops(2499, {{1, 6}, {3, 9}}), with_stops(2500, {{1, 6}, {1, 9}}),
+                        with_stops(2500, {{1, 6}, {3, 6}}), with_stops(1249, {{1, 6}})}) {
+    EXPECT_THAT(inputs.refusal(), says("codon 7 of 'bee' is TGA", "--mask-stops"));
+    EXPECT_THAT(inputs.refusal(), testing::Not(says("--genetic-code")));
+    inputs.mask_stops = true;
+    EXPECT_EQ(inputs.load().alignment.at(1, 6), kMissing);
+  }
+}
+
 TEST(Codons, LengthsMustAgreeAndBeWholeCodons) {
   EXPECT_THAT(pair_of("ATGA", "ATGA").refusal(), says("4 nucleotides", "multiple of 3"));
   EXPECT_THAT(refusal(">ant\nATG\n>bee\nATGAAA\n>cow\nATGAAA\n>dog\n"), says("'ant' has 3", "'dog' has no sequence"));

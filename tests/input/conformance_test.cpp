@@ -1,6 +1,6 @@
 // Every row of the two tables of cases in ../shared/inputs, by the rules of the README there.
 #include <fmt/core.h>
-#include <gtest/gtest.h>
+#include <gmock/gmock.h>
 
 #include <algorithm>
 #include <cmath>
@@ -152,9 +152,8 @@ TEST_F(Conformance, PlacentalMammals) {
                    .tree = shared("data/placental/tree.nwk"),
                    .traits = shared("data/placental/traits.tsv"),
                    .calibrations = shared("data/placental/calibrations.tsv")};
-  expect_refusal(files, "Mus,1222,TAA,--mask-stops");
-  files.mask_stops = true;
   const Dataset data = load_dataset(files, notices);
+  EXPECT_THAT(notices, testing::Contains(testing::HasSubstr("codon 1222 of 'Mus' (TAA)")));
   EXPECT_EQ(data.alignment.taxa.size(), 73U);
   EXPECT_EQ(data.alignment.sites, 5039U);
   EXPECT_EQ(data.traits.size(), 3U);

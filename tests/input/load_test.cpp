@@ -101,6 +101,14 @@ TEST(Limits, TheDeepestLadderIsReadAndWritten) {
   EXPECT_EQ(merge_root_branches(data.tree).size(), data.tree.size() - 1);
 }
 
+TEST(Limits, TheDeepestLadderIsRootedAtItsFarEnd) {
+  Inputs inputs = ladder(kMaxTaxa);
+  inputs.outgroup = {"t0"};
+  const Tree tree = inputs.load().tree;
+  EXPECT_EQ(tree.nodes.size(), 2 * kMaxTaxa - 1);
+  EXPECT_EQ(tree.nodes[1].name, "t0");
+}
+
 TEST(Limits, AreNamedWhenPassed) {
   EXPECT_THAT(ladder(kMaxTaxa + 1).refusal(), says("more than 100000 sequences", "more than 100000 tips"));
   EXPECT_THAT(Inputs{.tree = std::string(kMaxNodes + 1, '(')}.refusal(), says("nested parentheses"));

@@ -22,6 +22,8 @@ struct Inputs {
   std::string calibrations = {};
   int genetic_code = 1;
   bool mask_stops = false;
+  std::vector<std::string> outgroup = {};
+  std::vector<Foreground> foregrounds = {};
 
   Dataset load(Notices& notices) const {
     const std::map<std::string, const std::string*> texts = {{"alignment", &alignment},
@@ -31,7 +33,7 @@ struct Inputs {
                                                              {"calibrations", &calibrations}};
     const auto if_given = [&](const std::string& name) { return texts.at(name)->empty() ? "" : name; };
     return load_dataset({"alignment", "tree", if_given("profiles"), if_given("traits"), if_given("calibrations"),
-                         genetic_code, mask_stops},
+                         genetic_code, mask_stops, outgroup, foregrounds},
                         notices, [&](const std::filesystem::path& path) { return *texts.at(path.string()); });
   }
 

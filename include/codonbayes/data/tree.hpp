@@ -39,6 +39,9 @@ struct Tree {
 /// For each node, two tips whose last common ancestor it is: its first and its last. A tip gets itself twice.
 [[nodiscard]] std::vector<std::pair<int, int>> spanning_tips(const Tree& tree);
 
+/// The last one, which is either node itself if it is above the other.
+[[nodiscard]] int common_ancestor(const Tree& tree, int first, int second);
+
 /// Makes one branch of the two at a bifurcating root, by moving the root to its first inner child. The lengths add up,
 /// and the other child names the branch. A tree of two tips, or with any other root, comes back as it is.
 /// The merged branch takes the higher of the two marks, so a model that reads marks compares them first.

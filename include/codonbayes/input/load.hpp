@@ -5,12 +5,21 @@
 #include <functional>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "codonbayes/core/error.hpp"
 #include "codonbayes/core/run.hpp"
 #include "codonbayes/data/dataset.hpp"
 
 namespace codonbayes {
+
+/// A class of branches: the one above the last common ancestor of some taxa and, for a clade, all below it.
+struct Foreground {
+  std::vector<std::string> taxa;
+  bool clade = false;
+
+  bool operator==(const Foreground&) const = default;
+};
 
 /// An empty path is a file that was not given.
 struct InputFiles {
@@ -21,6 +30,8 @@ struct InputFiles {
   std::filesystem::path calibrations = {};
   int genetic_code = 1;
   bool mask_stops = false;
+  std::vector<std::string> outgroup = {};    ///< If there is one, the tree is rooted on its stem.
+  std::vector<Foreground> foregrounds = {};  ///< Found once the tree is rooted, and numbered after its own marks.
 };
 
 /// Reads the files and matches them to each other. One InputError lists the faults of all files.
