@@ -56,6 +56,13 @@ std::optional<double> number_in(const OptionSpec& spec, const Located<OptionValu
   return text != nullptr && !given.from_file() ? parse_number<double>(*text) : std::nullopt;
 }
 
+std::optional<bool> flag_in(const Located<OptionValue>& given) {
+  if (const auto* flag = std::get_if<bool>(&given.value)) return *flag;
+  const auto* text = std::get_if<std::string>(&given.value);
+  if (text == nullptr || given.from_file() || (*text != "true" && *text != "false")) return std::nullopt;
+  return *text == "true";
+}
+
 [[noreturn]] void refuse(const OptionSpec& spec, const Located<OptionValue>& given, std::string_view wanted) {
   std::string shown = std::visit([](const auto& value) { return fmt::format("{}", value); }, given.value);
   if (std::holds_alternative<std::string>(given.value)) {
@@ -86,8 +93,7 @@ OptionValue checked_value(const OptionSpec& spec, const Located<OptionValue>& gi
       fmt::format("from {:g} to {:g}{}", spec.minimum, spec.maximum, quoted ? ", without quotes" : "");
   switch (spec.kind) {
     case Kind::kFlag:
-      if (std::holds_alternative<bool>(given.value)) return given.value;
-      if (!given.from_file() && (*text == "true" || *text == "false")) return *text == "true";
+      if (const auto flag = flag_in(given)) return *flag;
       refuse(spec, given, "true or false, without quotes");
     case Kind::kWhole:
       if (in_range && *number == std::floor(*number)) return static_cast<long>(*number);
@@ -108,11 +114,29 @@ OptionValue checked_value(const OptionSpec& spec, const Located<OptionValue>& gi
     case Kind::kPath:
       if (text != nullptr && !text->empty()) return *text;
       refuse(spec, given, given.from_file() ? "a path in quotes" : "a path");
+    case Kind::kTaxaOrFlag:
+      if (const auto flag = flag_in(given)) return *flag;
+      [[fallthrough]];
+    case Kind::kTaxa:
+      if (text != nullptr && std::ranges::count(split_at_commas(*text), "") == 0) return *text;
+      refuse(spec, given, given.from_file() ? "names in quotes, as in \"ant,bee\"" : "names, as in ant,bee");
     case Kind::kWord:
       break;
   }
   if (text == nullptr) refuse(spec, given, "text in quotes");
   return *text;
+}
+
+std::vector<std::string> split_at_commas(std::string_view text) {
+  std::vector<std::string> parts;
+  boost::split(parts, text, [](char letter) { return letter == ','; });
+  for (auto& part : parts) boost::trim(part);
+  return parts;
+}
+
+void Choices::fill_from(Choices weaker) {
+  options.merge(weaker.options);
+  fixed.merge(weaker.fixed);
 }
 
 void add_fixed_value(std::string_view assignment, Choices& choices) {
@@ -125,11 +149,9 @@ void add_fixed_value(std::string_view assignment, Choices& choices) {
   }
   std::ranges::replace(name, '-', '_');
 
-  std::vector<std::string> words;
-  boost::split(words, assignment.substr(equals + 1), [](char letter) { return letter == ','; });
   std::vector<double> values;
-  for (const auto& word : words) {
-    const auto value = parse_number<double>(boost::trim_copy(word));
+  for (const auto& word : split_at_commas(assignment.substr(equals + 1))) {
+    const auto value = parse_number<double>(word);
     if (!value) {
       throw InputError(where,
                        fmt::format("value {} of {} is '{}', which is not a number", values.size() + 1, name, word),

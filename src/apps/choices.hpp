@@ -6,6 +6,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "codonbayes/core/error.hpp"
@@ -14,13 +15,15 @@
 namespace codonbayes {
 
 enum class Kind {
-  kFlag,      ///< A bool.
-  kWhole,     ///< A long.
-  kReal,      ///< A double.
-  kWord,      ///< A string.
-  kPath,      ///< A string. In a settings file it is relative to that file.
-  kDuration,  ///< A double, in seconds; written as `90s` or `1h30m`.
-  kSeed,      ///< A long that holds the bits of an unsigned number.
+  kFlag,        ///< A bool.
+  kWhole,       ///< A long.
+  kReal,        ///< A double.
+  kWord,        ///< A string.
+  kPath,        ///< A string. In a settings file it is relative to that file.
+  kDuration,    ///< A double, in seconds; written as `90s` or `1h30m`.
+  kSeed,        ///< A long that holds the bits of an unsigned number.
+  kTaxa,        ///< A string of names separated by commas.
+  kTaxaOrFlag,  ///< The same or, given without a value, a bool.
 };
 
 /// An option, described once for the command line, its help and settings files.
@@ -32,6 +35,7 @@ struct OptionSpec {
   double maximum = 1e15;
   std::string placeholder = {};  ///< For help, where the kind's own would not do.
   char letter = 0;               ///< Its short form.
+  bool repeats = false;
 };
 
 [[nodiscard]] OptionSpec spec_of(const Option& option);
@@ -50,6 +54,8 @@ struct Choices {
   /// Until they are checked, all values from the command line are strings.
   std::map<std::string, Located<OptionValue>, std::less<>> options;
   std::map<std::string, Located<std::vector<double>>, std::less<>> fixed;
+  /// Each use of an option that can be repeated, in the order of the command line. `options` has one of each name.
+  std::vector<std::pair<std::string, Located<OptionValue>>> repeated;
 
   [[nodiscard]] bool has(std::string_view name) const { return options.contains(name); }
   [[nodiscard]] bool flag(std::string_view name) const { return get<bool>(name).value_or(false); }
@@ -59,10 +65,16 @@ struct Choices {
     const auto found = options.find(name);
     return found == options.end() ? std::nullopt : std::optional(std::get<Value>(found->second.value));
   }
+
+  /// Adds the choices of `weaker` that are not made here.
+  void fill_from(Choices weaker);
 };
 
 /// The value as the type of its kind. Throws InputError for another type, or for a number out of range.
 [[nodiscard]] OptionValue checked_value(const OptionSpec& spec, const Located<OptionValue>& given);
+
+/// The parts, trimmed.
+[[nodiscard]] std::vector<std::string> split_at_commas(std::string_view text);
 
 /// Reads `NAME=V[,V...]`, as `--set` takes it, into `choices`.
 void add_fixed_value(std::string_view assignment, Choices& choices);

@@ -3,17 +3,32 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <tuple>
+#include <iterator>
 
 #include "settings_file.hpp"
 
 namespace codonbayes {
 namespace {
 
-std::vector<OptionSpec> table_options() {
+/// What is read into the dataset only for the models that use it.
+std::vector<OptionSpec> input_options() {
   return {{"profiles", Kind::kPath, "Measured amino-acid preferences of each site, held fixed"},
           {"traits", Kind::kPath, "A table of the taxa's traits"},
-          {"calibrations", Kind::kPath, "A table of bounds on the ages of nodes"}};
+          {"calibrations", Kind::kPath, "A table of bounds on the ages of nodes"},
+          {"outgroup", Kind::kTaxa, "Root the tree on the branch that leads to these taxa"},
+          {.name = "foreground",
+           .kind = Kind::kTaxa,
+           .help = "Give the branch above these taxa's common ancestor a class of its own; can be repeated",
+           .repeats = true},
+          {.name = "foreground-clade",
+           .kind = Kind::kTaxaOrFlag,
+           .help = "The same for that branch and all below it. Without taxa, it does so for each --foreground",
+           .repeats = true}};
+}
+
+bool uses(const Model& model, const OptionSpec& input) {
+  if (input.kind == Kind::kPath) return std::ranges::count(model.tables, input.name) > 0;
+  return input.name == "outgroup" ? model.uses_root : model.uses_marks;
 }
 
 const OptionSpec* find(std::span<const OptionSpec> specs, std::string_view name) {
@@ -48,17 +63,20 @@ const Model& chosen_model(std::span<const Model> models, const Choices& choices)
                    nearest_or(name, names, fmt::format("choose one of {}", fmt::join(names, ", "))));
 }
 
+std::vector<OptionSpec> options_of(const Model& model, bool any_input) {
+  std::vector<OptionSpec> specs = input_options();
+  std::erase_if(specs, [&](const OptionSpec& input) { return !any_input && !uses(model, input); });
+  for (const Option& option : model.options) specs.push_back(spec_of(option));
+  return specs;
+}
+
 /// The options that have an effect on this command with this model.
 std::vector<OptionSpec> options_in_use(const Program& program, const Command& command, const Model* model) {
   std::vector<OptionSpec> specs = command.options;
   append(specs, common_options());
   if (model == nullptr) return specs;
   specs.push_back(model_option(program.models));
-  for (const Option& option : model->options) specs.push_back(spec_of(option));
-  for (const OptionSpec& table : table_options()) {
-    const bool used = std::ranges::count(model->tables, table.name) > 0;
-    if (used || command.model_use == ModelUse::kAnyTable) specs.push_back(table);
-  }
+  append(specs, options_of(*model, command.model_use == ModelUse::kAnyInput));
   return specs;
 }
 
@@ -68,6 +86,42 @@ std::vector<OptionSpec> all_options(const Program& program) {
   append(specs, model_options(program.models));
   append(specs, program.other_options);
   return specs;
+}
+
+/// Gives each value its type, and returns the names of the options that are not `in_use`. An option of a model that
+/// is not `model` is a fault.
+std::vector<std::string> check_values(const Program& program, const Model* model, std::span<const OptionSpec> in_use,
+                                      Choices& choices, std::vector<Fault>& faults) {
+  const std::vector<OptionSpec> known = all_options(program);
+  const std::vector<OptionSpec> of_models = model_options(program.models);
+  std::vector<std::string> unused;
+  for (auto& [name, given] : choices.options) {
+    const OptionSpec* spec = find(in_use, name);
+    if (spec == nullptr && model != nullptr && find(of_models, name) != nullptr) {
+      faults.push_back({given.where, fmt::format("the model {} would ignore {}", model->name, name),
+                        given.from_file() ? "leave it out, or move it to the [table] of a model that uses it"
+                                          : "leave it out, or choose another --model"});
+      continue;
+    }
+    if (spec == nullptr) unused.push_back(name);
+    try {
+      given.value = checked_value(spec != nullptr ? *spec : *find(known, name), given);
+    } catch (const InputError& error) {
+      faults.push_back(error.faults().front());
+    }
+  }
+  return unused;
+}
+
+/// The uses on the command line or, if it has none, those in the settings file, in the order of their lines.
+void check_repeated(std::span<const OptionSpec> in_use, Choices& choices) {
+  for (auto& [name, given] : choices.repeated) given.value = checked_value(*find(in_use, name), given);
+  const auto has_taxa = [](const auto& use) { return std::holds_alternative<std::string>(use.second.value); };
+  if (std::ranges::any_of(choices.repeated, has_taxa)) return;
+  for (const auto& [name, given] : choices.options) {
+    if (given.from_file() && find(in_use, name)->repeats) choices.repeated.emplace_back(name, given);
+  }
+  std::ranges::stable_sort(choices.repeated, {}, [](const auto& use) { return use.second.where.line; });
 }
 
 }  // namespace
@@ -80,7 +134,7 @@ std::vector<OptionSpec> common_options() {
 }
 
 std::vector<OptionSpec> model_options(std::span<const Model> models) {
-  std::vector<OptionSpec> specs = table_options();
+  std::vector<OptionSpec> specs = input_options();
   specs.insert(specs.begin(), model_option(models));
   for (const Model& model : models) {
     for (const Option& option : model.options) {
@@ -93,31 +147,31 @@ std::vector<OptionSpec> model_options(std::span<const Model> models) {
 void complete_request(const Program& program, const Command& command, const std::string& config, Request& request) {
   Choices& choices = request.choices;
   std::vector<Fault> faults;
-  const std::vector<OptionSpec> known = all_options(program);
+  SettingsFile file;
   if (!config.empty()) {
-    Choices from_file = read_settings_file(find_settings_file(config), known, faults);
-    choices.options.merge(from_file.options);  // Keeps what the command line gave.
-    choices.fixed.merge(from_file.fixed);
+    file = read_settings_file(find_settings_file(config), all_options(program), names_of(program.models), faults);
   }
-  if (command.model_use != ModelUse::kNone) request.model = &chosen_model(program.models, choices);
+  if (command.model_use != ModelUse::kNone) {
+    request.model = &chosen_model(program.models, choices.has("model") ? choices : file.general);
+  }
+
+  // The command line wins over the model's table, and that over the rest of the file.
+  std::vector<std::string> for_other_commands;
+  for (const Model& model : program.models) {
+    const auto table = file.by_model.find(model.name);
+    if (table == file.by_model.end()) continue;
+    if (request.model == nullptr) for_other_commands.push_back(fmt::format("[{}]", model.name));
+    std::vector<Fault> own;
+    Choices checked = table->second;
+    check_values(program, &model, options_of(model, /*any_input=*/false), checked, own);
+    faults.insert(faults.end(), own.begin(), own.end());
+    if (&model == request.model && own.empty()) choices.fill_from(table->second);
+  }
+  choices.fill_from(std::move(file.general));
 
   const std::vector<OptionSpec> in_use = options_in_use(program, command, request.model);
-  const std::vector<OptionSpec> of_models = model_options(program.models);
-  std::vector<std::string> for_other_commands;
-  for (auto& [name, given] : choices.options) {
-    const OptionSpec* spec = find(in_use, name);
-    if (spec == nullptr && request.model != nullptr && find(of_models, name) != nullptr) {
-      faults.push_back({given.where, fmt::format("the model {} would ignore {}", request.model->name, name),
-                        "leave it out, or choose another --model"});
-      continue;
-    }
-    if (spec == nullptr) for_other_commands.push_back(name);
-    try {
-      given.value = checked_value(spec != nullptr ? *spec : *find(known, name), given);
-    } catch (const InputError& error) {
-      faults.push_back(error.faults().front());
-    }
-  }
+  std::ranges::move(check_values(program, request.model, in_use, choices, faults),
+                    std::back_inserter(for_other_commands));
   if (const OptionSpec* output = find(command.options, "output"); output != nullptr && !choices.has("output")) {
     const Location where{"--output"};
     faults.push_back({where, "no place is given for the results", "add -o " + output->placeholder});
@@ -129,6 +183,7 @@ void complete_request(const Program& program, const Command& command, const std:
 
   // One settings file serves all the commands of an analysis.
   for (const auto& name : for_other_commands) choices.options.erase(name);
+  check_repeated(in_use, choices);
   if (request.model == nullptr && !choices.fixed.empty()) for_other_commands.emplace_back("[set]");
   if (!for_other_commands.empty()) {
     request.notices.push_back(fmt::format("These settings in {} are for other commands, and are not used: {}.", config,

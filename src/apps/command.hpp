@@ -26,8 +26,8 @@ struct Argument {
 
 enum class ModelUse {
   kNone,
-  kAnalysis,  ///< It takes `--model`, that model's options and tables, and `--set`.
-  kAnyTable,  ///< The same, and also tables that the model does not use.
+  kAnalysis,  ///< It takes `--model`, that model's options and inputs, and `--set`.
+  kAnyInput,  ///< The same, and also the tables, outgroup and foreground that the model does not use.
 };
 
 struct Command {
@@ -51,7 +51,7 @@ struct Program {
 /// Those of every command, but for `--config`.
 [[nodiscard]] std::vector<OptionSpec> common_options();
 
-/// `--model`, the tables, and the options of all models.
+/// `--model`, the tables, the options that change the tree, and those of all models.
 [[nodiscard]] std::vector<OptionSpec> model_options(std::span<const Model> models);
 
 /// Adds the settings file that `config` names, if any, to what the command line gave, and checks all of it. One

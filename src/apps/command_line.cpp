@@ -2,6 +2,7 @@
 
 #include <CLI/CLI.hpp>
 #include <algorithm>
+#include <map>
 
 #include "command.hpp"
 
@@ -19,6 +20,10 @@ std::string placeholder(const OptionSpec& spec) {
       return "FILE";
     case Kind::kDuration:
       return "TIME";
+    case Kind::kTaxa:
+      return "TAXON[,TAXON]";
+    case Kind::kTaxaOrFlag:
+      return "[TAXON[,TAXON]]";
     default:
       return "N";
   }
@@ -40,6 +45,7 @@ void declare(CLI::App& app, std::span<const OptionSpec> specs, const std::string
     const std::string names = (spec.letter != 0 ? fmt::format("-{},--", spec.letter) : "--") + spec.name;
     CLI::Option* option =
         spec.kind == Kind::kFlag ? app.add_flag(names) : app.add_option(names)->type_name(placeholder(spec));
+    if (spec.kind == Kind::kTaxaOrFlag) option->expected(0, 1)->default_str("true");
     option->description(spec.help)->group(spec.name.starts_with("prior-") ? "Priors" : group);
   }
 }
@@ -59,16 +65,21 @@ void declare(CLI::App& app, const Program& program, const Command& command) {
       ->description("Fix a parameter, by its name in the output; can be repeated")
       ->group("Model")
       ->take_all();
-  for (const OptionSpec& spec : model_options(program.models)) {
-    const auto uses_it = [&](const Model& model) { return std::ranges::count(model.tables, spec.name) > 0; };
-    const bool useless = spec.kind == Kind::kPath && command.model_use != ModelUse::kAnyTable &&
-                         std::ranges::none_of(program.models, uses_it);
-    declare(app, {&spec, 1}, useless ? "" : "Model");
-  }
+  declare(app, model_options(program.models), "Model");
 }
 
 /// What `app` was given. Returns the settings file, if any.
-std::string collect(const CLI::App& app, Request& request) {
+std::string collect(const CLI::App& app, std::span<const OptionSpec> of_models, Request& request) {
+  const auto repeats = [&](const std::string& name) {
+    return std::ranges::any_of(of_models, [&](const auto& spec) { return spec.repeats && "--" + spec.name == name; });
+  };
+  std::map<std::string, std::size_t> uses;
+  for (const CLI::Option* option : app.parse_order()) {
+    const std::string name = option->get_name();
+    if (repeats(name))
+      request.choices.repeated.push_back({name.substr(2), {option->results().at(uses[name]++), {name}}});
+  }
+
   std::string config;
   for (const CLI::Option* option : app.get_options()) {
     const std::vector<std::string>& texts = option->results();
@@ -78,7 +89,7 @@ std::string collect(const CLI::App& app, Request& request) {
       request.arguments.insert(request.arguments.end(), texts.begin(), texts.end());
     } else if (name == "--set") {
       for (const auto& text : texts) add_fixed_value(text, request.choices);
-    } else if (std::ranges::count(texts, texts.front()) < std::ssize(texts)) {
+    } else if (!repeats(name) && std::ranges::count(texts, texts.front()) < std::ssize(texts)) {
       throw InputError({name}, "it is given more than once, with different values", "leave one out");
     } else if (name == "--config") {
       config = std::get<std::string>(checked_value({"config", Kind::kPath, ""}, {texts.front(), {name}}));
@@ -146,7 +157,7 @@ int run_program(const Program& program, int argc, const char* const* argv) {
   const auto parser = std::ranges::find_if(parsers, [](const CLI::App* one) { return one->parsed(); });
   const Command& command = program.commands.at(parser - parsers.begin());
   Request request;
-  const std::string config = collect(**parser, request);
+  const std::string config = collect(**parser, model_options(program.models), request);
   complete_request(program, command, config, request);
   return command.perform(request);
 }

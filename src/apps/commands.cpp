@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <cstdio>
+#include <map>
 
 #include "codonbayes/input/describe.hpp"
 #include "codonbayes/numeric/parallel.hpp"
@@ -14,12 +15,25 @@
 namespace codonbayes {
 namespace {
 
+/// A mark on the wrong branch is easy to miss, and would answer another question.
+void tell_of_marks(Request& request, const Tree& tree) {
+  const std::string& model = request.model->name;
+  const std::map<int, std::string> marks = describe_marks(tree);
+  if (request.model->uses_marks) {
+    for (const auto& [mark, branches] : marks)
+      request.notices.push_back(fmt::format("Class {} is {}.", mark, branches));
+  } else if (!marks.empty()) {
+    request.notices.push_back(fmt::format("The marks on branches are ignored: {} has no classes of branches.", model));
+  }
+}
+
 /// For a command whose arguments are the alignment and the tree.
 Analysis load_analysis(Request& request) {
   InputFiles files = input_files(request);
   files.alignment = request.arguments.at(0);
   files.tree = request.arguments.at(1);
   Analysis analysis = analysis_of(request, load_dataset(files, request.notices));
+  tell_of_marks(request, analysis.data.tree);
   print_notices(request);
   return analysis;
 }
@@ -59,13 +73,16 @@ int perform_likelihood(Request& request) {
 }
 
 int perform_check(Request& request) {
-  constexpr std::size_t kMebibyte = 1 << 20;
+  const auto for_all_chains = [](std::size_t bytes) { return (kDefaultChains * bytes + (1 << 20) - 1) >> 20; };
   const Analysis analysis = load_analysis(request);
-  request.model->make_sampler(analysis, {});  // Only the model can judge the fixed values.
-  const std::size_t bytes = kDefaultChains * request.model->bytes_per_chain(analysis);
+  const auto sampler = request.model->make_sampler(analysis, {});  // Only the model can judge the fixed values.
+  const Schema& schema = sampler->schema();
+  std::size_t draw_bytes = 0;
+  for (const Variable& variable : schema.draw) draw_bytes += sizeof(double) * schema.size_of(variable);
   fmt::print("{}", describe(analysis.data));
-  fmt::print("Memory:        about {} MiB for {} chains of {}, before their draws\n",
-             (bytes + kMebibyte - 1) / kMebibyte, kDefaultChains, request.model->name);
+  fmt::print("Memory:        about {} MiB for {} chains of {}, and {} MiB for each 1,000 draws of them\n",
+             for_all_chains(request.model->bytes_per_chain(analysis)), kDefaultChains, request.model->name,
+             for_all_chains(1000 * draw_bytes));
   return 0;
 }
 
@@ -74,6 +91,7 @@ int perform_simulate(Request& request) {
   files.tree = request.arguments.at(0);
   const Analysis analysis =
       analysis_of(request, load_tree_alone(files, request.choices.get<long>("sites"), request.notices));
+  tell_of_marks(request, analysis.data.tree);
   print_notices(request);
 
   const std::uint64_t seed = new_run({}, run_options(request)).run.seed;  // Given or drawn, as for a run.
@@ -81,7 +99,9 @@ int perform_simulate(Request& request) {
   with_threads(threads_of(request), [&] {
     const Simulation simulation = request.model->simulate(analysis, seed);
     results.files = tabulate_values(*simulation.truth);
-    results.files["alignment.fasta"] = to_fasta(simulation.data.alignment, analysis.data.code);
+    AnalysisTexts texts = to_texts(simulation.data);
+    results.files["alignment.fasta"] = std::move(texts.at("alignment"));
+    if (texts.contains("traits")) results.files["traits.tsv"] = std::move(texts.at("traits"));
     results.files["tree.nwk"] = to_newick(simulation.tree) + '\n';
   });
   results.fingerprint = fingerprint_of(results.files);

@@ -65,7 +65,7 @@ Program main_program(std::span<const Model> models) {
                         .help = "Say what was read, or what is wrong",
                         .arguments = {alignment, tree},
                         .options = {mask_stops},
-                        .model_use = ModelUse::kAnyTable,
+                        .model_use = ModelUse::kAnyInput,
                         .perform = perform_check},
                        {.name = "simulate",
                         .help = "Write an alignment, with the true values",

@@ -22,16 +22,37 @@ Choices without_overruled_length(Choices choices) {
   return choices;
 }
 
+std::vector<Foreground> foregrounds(const Choices& choices) {
+  const auto flag = choices.options.find("foreground-clade");
+  const auto is_on = [](const Located<OptionValue>& given) { return given.value == OptionValue(true); };
+  const bool all_clades = (flag != choices.options.end() && is_on(flag->second)) ||
+                          std::ranges::any_of(choices.repeated, [&](const auto& use) { return is_on(use.second); });
+  std::vector<Foreground> classes;
+  for (const auto& [name, given] : choices.repeated) {
+    if (const auto* taxa = std::get_if<std::string>(&given.value)) {
+      classes.push_back({split_at_commas(*taxa), all_clades || name == "foreground-clade"});
+    }
+  }
+  if (all_clades && classes.empty()) {
+    throw InputError(flag->second.where, "no taxa are given for the clade",
+                     "name them, as in --foreground-clade ant,bee");
+  }
+  return classes;
+}
+
 }  // namespace
 
 InputFiles input_files(const Request& request) {
   const Choices& choices = request.choices;
   const auto path = [&](const char* name) { return choices.get<std::string>(name).value_or(""); };
+  const auto outgroup = choices.get<std::string>("outgroup");
   return {.profiles = path("profiles"),
           .traits = path("traits"),
           .calibrations = path("calibrations"),
           .genetic_code = static_cast<int>(choices.get<long>("genetic-code").value_or(1)),
-          .mask_stops = choices.flag("mask-stops")};
+          .mask_stops = choices.flag("mask-stops"),
+          .outgroup = outgroup ? split_at_commas(*outgroup) : std::vector<std::string>(),
+          .foregrounds = foregrounds(choices)};
 }
 
 Analysis analysis_of(const Request& request, Dataset data) {

@@ -6,7 +6,7 @@
 
 namespace codonbayes {
 
-/// The tables and how to read them; the alignment and the tree are left to the command.
+/// The tables, how to read them and how to change the tree; the alignment and the tree are left to the command.
 [[nodiscard]] InputFiles input_files(const Request& request);
 
 /// The data with the model's settings and the fixed values.

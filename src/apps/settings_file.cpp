@@ -64,19 +64,23 @@ class Reader {
   Reader(const fs::path& path, std::span<const OptionSpec> known, std::vector<Fault>& faults)
       : path_(path), known_(known), faults_(faults) {}
 
-  Choices read() {
-    const toml::table document = parse(path_);
-    for (const auto& [key, node] : document) {
+  /// `prefix` is empty for the whole file, and `NAME.` for the table of a model.
+  Choices read(const toml::table& scope, const std::string& prefix, std::span<const std::string> models) && {
+    for (const auto& [key, node] : scope) {
       const toml::table* table = node.as_table();
       if (key == "set" && table != nullptr) {
         for (const auto& [name, values] : *table) add_fixed(name, values);
       } else if (key == "prior" && table != nullptr) {
         for (const auto& [name, value] : *table) add_option("prior-", name, value);
       } else if (table != nullptr) {
-        refuse(key, fmt::format("there is no table [{}]", key.str()),
-               "the tables are [set] and [prior]; other options go above them");
+        if (prefix.empty() && std::ranges::count(models, key.str()) > 0) continue;
+        refuse(key, fmt::format("there is no table [{}{}]", prefix, key.str()),
+               prefix.empty() ? nearest_or(key, models, "the tables are [set], [prior] and one for each model")
+                              : fmt::format("a model's tables are [{0}set] and [{0}prior]", prefix));
       } else if (key == "set") {
         refuse(key, "set must be a table", "write [set], and under it lines such as NAME = 0.1");
+      } else if (key == "model" && !prefix.empty()) {
+        refuse_misplaced(key, prefix.substr(0, prefix.size() - 1));
       } else {
         add_option("", key, node);
       }
@@ -167,8 +171,16 @@ fs::path find_settings_file(const std::string& name) {
       fmt::format("give its path, or name one that comes with the program: {}", fmt::join(supplied, ", ")));
 }
 
-Choices read_settings_file(const fs::path& path, std::span<const OptionSpec> known, std::vector<Fault>& faults) {
-  return Reader(path, known, faults).read();
+SettingsFile read_settings_file(const fs::path& path, std::span<const OptionSpec> known,
+                                std::span<const std::string> models, std::vector<Fault>& faults) {
+  const toml::table document = parse(path);
+  SettingsFile file{Reader(path, known, faults).read(document, "", models), {}};
+  for (const std::string& model : models) {
+    if (const toml::table* table = document[model].as_table()) {
+      file.by_model[model] = Reader(path, known, faults).read(*table, model + '.', models);
+    }
+  }
+  return file;
 }
 
 }  // namespace codonbayes

@@ -24,6 +24,7 @@ class CommandLine : public testing::Test {
     models_[1].name = "dated";
     models_[1].options = {{"fixed-ages", false, ""}};
     models_[1].tables = {"traits"};
+    models_[1].uses_root = models_[1].uses_marks = true;
   }
 
   /// `settings`, if not empty, becomes the file of `--config`.
@@ -134,6 +135,52 @@ TEST_F(CommandLine, CheckTakesTablesThatTheModelDoesNotUse) {
   EXPECT_TRUE(files.mask_stops);
 }
 
+TEST_F(CommandLine, EachForegroundIsAClassInTheOrderGiven) {
+  const auto classes = [&](const std::string& options, const std::string& settings = "") {
+    return input_files(parse("run a t -o r --model dated " + options, settings)).foregrounds;
+  };
+  EXPECT_THAT(classes("--foreground a,b --foreground-clade c,d --foreground e"),
+              ElementsAre(Foreground{{"a", "b"}}, Foreground{{"c", "d"}, true}, Foreground{{"e"}}));
+  for (const char* options : {"--foreground a,b --foreground-clade", "--foreground-clade --foreground a,b"}) {
+    EXPECT_THAT(classes(options), ElementsAre(Foreground{{"a", "b"}, true}));
+  }
+  const std::string settings = "foreground-clade = 'x, y'\nforeground = 'z'";
+  EXPECT_THAT(classes("", settings), ElementsAre(Foreground{{"x", "y"}, true}, Foreground{{"z"}}));
+  EXPECT_THAT(classes("--foreground a", settings), ElementsAre(Foreground{{"a"}}));
+  EXPECT_THAT(classes("--foreground a", "foreground-clade = true"), ElementsAre(Foreground{{"a"}, true}));
+  EXPECT_THAT(classes("--foreground-clade", "foreground = 'z'"), ElementsAre(Foreground{{"z"}, true}));
+  EXPECT_THAT([&] { classes("--foreground-clade"); }, testing::ThrowsMessage<InputError>(HasSubstr("no taxa")));
+}
+
+TEST_F(CommandLine, OnlyModelsThatReadTheRootOrMarksTakeTheirOptions) {
+  for (const std::string option : {"outgroup", "foreground", "foreground-clade"}) {
+    EXPECT_THAT(refusal("run a t -o r --" + option + " x"), HasSubstr("plain would ignore " + option));
+    EXPECT_EQ(refusal("check a t --" + option + " x"), "accepted");
+    EXPECT_THAT(refusal("check a t --" + option + " x,"), HasSubstr("cannot be 'x,'"));
+  }
+  EXPECT_THAT(refusal("check a t --foreground x --foreground ,"), HasSubstr("cannot be ','"));
+  EXPECT_THAT(input_files(parse("simulate t -o d --model dated --outgroup x,y")).outgroup, ElementsAre("x", "y"));
+}
+
+TEST_F(CommandLine, AModelsTableAppliesOnlyUnderThatModel) {
+  const std::string settings =
+      "chains = 2\n[set]\nkappa = 1\n"
+      "[plain]\nclasses = 5\nform = 'mg'\nchains = 3\n[plain.prior]\nrate-mean = 7\n[plain.set]\nkappa = 2\nmu = 3\n"
+      "[dated]\nfixed-ages = true\n";
+  const Request plain = parse("run a t -o r --classes 6", settings);
+  EXPECT_EQ(analysis_of(plain, {}).settings,
+            (Settings{{"classes", 6L}, {"keep-root", false}, {"prior-rate-mean", 7.0}, {"form", "mg"}}));
+  EXPECT_EQ(analysis_of(plain, {}).fixed, (Arrays{{"kappa", {2}}, {"mu", {3}}}));
+  EXPECT_EQ(run_options(plain).chains, 3);
+
+  const Request dated = parse("run a t -o r", "model = 'dated'\n" + settings);
+  EXPECT_EQ(analysis_of(dated, {}).settings, (Settings{{"fixed-ages", true}}));
+  EXPECT_EQ(analysis_of(dated, {}).fixed, (Arrays{{"kappa", {1}}}));
+  EXPECT_EQ(run_options(dated).chains, 2);
+  EXPECT_THAT(dated.notices, testing::IsEmpty());
+  EXPECT_THAT(parse("resume r", settings).notices, ElementsAre(HasSubstr("[plain], [dated]")));
+}
+
 constexpr const char* kSettings = R"(
 classes = 5
 keep_root = true
@@ -190,6 +237,12 @@ TEST_F(CommandLine, NamesTheLineAndTheCauseOfABadSetting) {
            {"\nprior-rate-mean = nan", "from 0 to 100"},
            {"\nclasses 2", "not TOML"},
            {"\n[priors]", "no table [priors]"},
+           {"\n[date]", "did you mean 'dated'?"},
+           {"\n[dated.plain]", "no table [dated.plain]"},
+           {"[dated]\nclasses = 2", "the model dated would ignore classes"},
+           {"[dated]\nfixed-ages = 2", "true or false"},
+           {"[dated]\nmodel = 'dated'", "stands in the table [dated]"},
+           {"[plain]\noutgroup = 'x'", "the model plain would ignore outgroup"},
            {"\nset = 'kappa=2'", "must be a table"},
            {"[set]\nclasses = 2", "stands in the table [set]"},
            {"[prior]\nclasses = 2", "stands in the table [prior]"},
