@@ -4,9 +4,11 @@ namespace codonbayes {
 
 // Each is defined in its own file in this folder.
 Model mutsel_model();
+Model mutsel_ne_model();
+Model node_omega_model();
 
 const std::vector<Model>& models() {
-  static const std::vector<Model> kModels{mutsel_model()};
+  static const std::vector<Model> kModels{mutsel_model(), mutsel_ne_model(), node_omega_model()};
   return kModels;
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numbers>
+#include <stdexcept>
 
 #include "codonbayes/numeric/parallel.hpp"
 #include "partition_prior.hpp"
@@ -64,6 +65,7 @@ HWY_INLINE int pick_column(const float* scores, int columns, Vector best, float*
   const std::span<const float, kLanes> lane_sums(sums + columns - kLanes, kLanes);
   while (true) {
     const int lane = stream.pick(lane_sums);
+    if (lane < 0) throw std::runtime_error("a site's density under the profiles is not a number");
     const float threshold = stream.uniform_float() * lane_sums[lane];
     int vectors_before = 0;
     for (int column = lane; column < columns - kLanes; column += kLanes)

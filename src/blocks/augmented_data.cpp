@@ -4,14 +4,8 @@
 #include <numeric>
 #include <string>
 
-#include "codonbayes/phylo/likelihood.hpp"
-
 namespace codonbayes {
 namespace {
-
-// Slowing the exit from codons this rare changes a site's log-likelihood by under 1e-6, and keeps the cost of a state
-// from growing with the lowest log fitness, which has no bound.
-constexpr double kNegligibleCodon = 1e-8;
 
 /// For each site its root, its number of events, and four numbers for each event.
 std::vector<double> flatten(std::span<const History> histories) {
@@ -57,7 +51,7 @@ AugmentedData::AugmentedData(Declarations& declared, const Tree& tree, const Dat
   declared.derived_scalar(
       {"lnL_capped", "log-likelihood with the exit rates of unfit codons capped", "", {}, Monitor::kSupporting},
       [this] { return capped_log_likelihood_; });
-  declared.thinned({"lnL", "log-likelihood"}, [this] { return std::vector{sum_over_sites(kNegligibleCodon)}; });
+  declared.thinned({"lnL", "log-likelihood"}, [this] { return std::vector{sum_over_sites(Precision::kQuick)}; });
   declared.acceptance([this] {
     Acceptance acceptance{"histories", "site", accepted_};
     for (double& rate : acceptance.rate) rate /= std::max(1.0, proposed_);
@@ -72,8 +66,8 @@ AugmentedData::AugmentedData(Declarations& declared, const Tree& tree, const Dat
   declared.hidden("histories_accepted", accepted_);
 }
 
-double AugmentedData::sum_over_sites(double negligible) const {
-  const std::vector<double> sites = site_log_likelihoods(trees_, processes_(), negligible);
+double AugmentedData::sum_over_sites(Precision precision) const {
+  const std::vector<double> sites = site_log_likelihoods(trees_, processes_(), precision);
   return std::accumulate(sites.begin(), sites.end(), 0.0);
 }
 

@@ -125,6 +125,14 @@ void Declarations::restore(const Arrays& checkpoint) {
   for (const auto& refresh : refreshers_) refresh();
 }
 
+void refuse_changed(const Settings& settings, const std::vector<Option>& options, const std::string& why,
+                    const std::string& other) {
+  for (const Option& option : options) {
+    if (settings.at(option.name) == option.default_value) continue;
+    throw InputError({"--" + option.name}, "this option " + why, "leave out either it or " + other);
+  }
+}
+
 std::vector<std::string> letter_labels(std::string_view letters) {
   std::vector<std::string> labels;
   for (const char letter : letters) labels.emplace_back(1, letter);

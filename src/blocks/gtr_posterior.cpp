@@ -6,11 +6,12 @@
 namespace codonbayes {
 
 GtrPosterior::GtrPosterior(const Gtr& prior, const SiteStatistics& sites, const SiteProfiles& profiles,
-                           const CodonMutation& mutation, const SizeLevels& levels)
+                           const CodonMutation& mutation)
     : code_(mutation.graph->code()),
       counts_(prior),
       sites_(profiles.column_sizes()),
       root_fitness_(profiles.columns()) {
+  const StrengthLevels& levels = sites.levels();
   FloatMatrix totals;
   sites.sum_by(profiles.site_column(), profiles.columns(), totals);
   exposures_ = nucleotide_exposures(*mutation.graph, sites.rows(), totals, profiles.table(mutation, levels));
@@ -32,7 +33,7 @@ GtrPosterior::GtrPosterior(const Gtr& prior, const SiteStatistics& sites, const 
     for (int a = 1; a < kAminoAcids; ++a) best = std::max(best, log_fitness[a][column]);
     for (int a = 0; a < kAminoAcids; ++a) {
       root_fitness_[column][a] =
-          std::exp(std::max(-80.0F, static_cast<float>(levels.root) * (log_fitness[a][column] - best)));
+          std::exp(std::max(-80.0F, static_cast<float>(levels.root_size) * (log_fitness[a][column] - best)));
     }
   }
 }

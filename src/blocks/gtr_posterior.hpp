@@ -14,7 +14,7 @@ class GtrPosterior {
  public:
   /// `prior` holds the shapes of the Dirichlet priors.
   GtrPosterior(const Gtr& prior, const SiteStatistics& sites, const SiteProfiles& profiles,
-               const CodonMutation& mutation, const SizeLevels& levels);
+               const CodonMutation& mutation);
 
   /// Prior shape plus number of uses, for each parameter.
   [[nodiscard]] const Gtr& counts() const { return counts_; }

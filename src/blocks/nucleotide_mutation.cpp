@@ -78,6 +78,11 @@ NucleotideMutation::NucleotideMutation(Declarations& declared, const Settings& s
   exchangeabilities_are_free_ = declared.parameter(
       {"exchangeabilities", "GTR exchangeabilities, which sum to 1", "", {"nucleotide_pair"}, Monitor::kHeadline},
       gtr_.exchangeabilities, Domain::kSimplex);
+  // Mutation away from a nucleotide gets faster without bound as the others' frequencies fall.
+  constexpr double kLeastFixedFrequency = 1e-3;
+  if (!frequencies_are_free_ && *std::ranges::min_element(gtr_.frequencies) < kLeastFixedFrequency) {
+    throw InputError({"--set nucleotide_frequencies"}, "a frequency is below 0.001", "give each at least that share");
+  }
 }
 
 void NucleotideMutation::require_fixed() const {
@@ -96,13 +101,12 @@ void NucleotideMutation::draw(double frequency_shape, double exchangeability_sha
   if (exchangeabilities_are_free_) stream.fill_dirichlet(exchangeability_shape, gtr_.exchangeabilities);
 }
 
-void NucleotideMutation::update(const SiteStatistics& sites, const SiteProfiles& profiles, const SizeLevels& levels,
-                                Stream& stream) {
+void NucleotideMutation::update(const SiteStatistics& sites, const SiteProfiles& profiles, Stream& stream) {
   if (!frequencies_are_free_ && !exchangeabilities_are_free_) return;
   Gtr prior{};
   prior.frequencies.fill(frequency_shape_);
   prior.exchangeabilities.fill(exchangeability_shape_);
-  GtrPosterior posterior(prior, sites, profiles, process(), levels);
+  GtrPosterior posterior(prior, sites, profiles, process());
 
   // Overrelaxation is the faster, but only steps find their way in from far out.
   constexpr double kShareOfSteps = 0.15;

@@ -6,6 +6,30 @@
 #include "codonbayes/numeric/special.hpp"
 
 namespace codonbayes {
+namespace {
+
+/// All that some profiles say about their Dirichlet law. Densities are on their log ratios.
+struct ProfileSums {
+  explicit ProfileSums(const FloatMatrix& log_fitness) : profiles(log_fitness.columns()) {
+    for (int column = 0; column < log_fitness.columns(); ++column) {
+      for (int a = 0; a < kAminoAcids; ++a) of_logs[a] += log_fitness[a][column];
+    }
+  }
+
+  [[nodiscard]] double term(int a, double shape) const {
+    return shape * of_logs[a] - profiles * log_gamma_function(shape);
+  }
+  [[nodiscard]] double log_density(double concentration, const AminoAcidVector& centre) const {
+    double density = profiles * log_gamma_function(concentration);
+    for (int a = 0; a < kAminoAcids; ++a) density += term(a, concentration * centre[a]);
+    return density;
+  }
+
+  double profiles;
+  AminoAcidVector of_logs{};
+};
+
+}  // namespace
 
 ProfileBase::ProfileBase(Declarations& declared, const Settings& settings)
     : prior_mean_(std::get<double>(settings.at("prior-base-concentration-mean"))),
@@ -31,14 +55,20 @@ void ProfileBase::draw_from_prior(Stream& stream) {
   if (centre_is_free_) stream.fill_dirichlet(prior_centre_shape_, centre_);
 }
 
-void ProfileBase::update(const FloatMatrix& log_fitness, Stream& stream) {
-  const double profiles = log_fitness.columns();
-  AminoAcidVector sum_of_logs{};
-  for (int column = 0; column < log_fitness.columns(); ++column) {
-    for (int a = 0; a < kAminoAcids; ++a) sum_of_logs[a] += log_fitness[a][column];
-  }
-  const auto term = [&](int a) { return shape(a) * sum_of_logs[a] - profiles * log_gamma_function(shape(a)); };
+double ProfileBase::concentration_if_scaled(double log_factor) const {
+  return concentration_is_free_ ? concentration_ * std::exp(-log_factor) : concentration_;
+}
 
+double ProfileBase::log_density_if_scaled(const FloatMatrix& log_fitness, int scaled_ratios, double log_factor) const {
+  const double concentration = concentration_if_scaled(log_factor);
+  return ProfileSums(log_fitness).log_density(concentration, centre_) - concentration / prior_mean_ +
+         scaled_ratios * log_factor + std::log(concentration);
+}
+
+void ProfileBase::update(const FloatMatrix& log_fitness, Stream& stream) {
+  const ProfileSums sums(log_fitness);
+  const double profiles = sums.profiles;
+  const auto term = [&](int a) { return sums.term(a, shape(a)); };
   if (centre_is_free_) {
     const int offset = 1 + stream.below(kAminoAcids - 1);
     for (int a = 0; a < kAminoAcids; ++a) {
@@ -50,11 +80,7 @@ void ProfileBase::update(const FloatMatrix& log_fitness, Stream& stream) {
     }
   }
   if (concentration_is_free_) {
-    Metropolis chain(stream, [&] {
-      double density = profiles * log_gamma_function(concentration_) - concentration_ / prior_mean_;
-      for (int a = 0; a < kAminoAcids; ++a) density += term(a);
-      return density;
-    });
+    Metropolis chain(stream, [&] { return sums.log_density(concentration_, centre_) - concentration_ / prior_mean_; });
     for (int move = 0; move < 2; ++move) chain.scale(concentration_, 1 / std::sqrt(1 + 16 * profiles));
   }
 }

@@ -25,7 +25,17 @@ class ProfileBase {
   /// Given the occupied components, with the others integrated out.
   void update(const FloatMatrix& log_fitness, Stream& stream);
 
+  /// When log fitnesses are multiplied by a factor, the concentration is divided by it, which keeps the far tails
+  /// of the profiles as likely as they were.
+  void scale(double log_factor) { concentration_ = concentration_if_scaled(log_factor); }
+  /// Of profiles in which this many log ratios have been scaled, and of the concentration after `scale`, with the
+  /// Jacobian of both.
+  [[nodiscard]] double log_density_if_scaled(const FloatMatrix& log_fitness, int scaled_ratios,
+                                             double log_factor) const;
+
  private:
+  [[nodiscard]] double concentration_if_scaled(double log_factor) const;
+
   double prior_mean_;
   double prior_centre_shape_;
   double concentration_ = 0;

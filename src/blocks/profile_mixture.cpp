@@ -4,7 +4,9 @@
 #include <cmath>
 
 #include "allocation.hpp"
+#include "codonbayes/core/error.hpp"
 #include "profile_moves.hpp"
+#include "profile_stretch.hpp"
 
 namespace codonbayes {
 
@@ -85,14 +87,15 @@ void ProfileMixture::draw_from_prior(Stream& stream) {
 }
 
 // Sites pass between large components by a slow random walk, so longer alignments get more sweeps for their histories.
-void ProfileMixture::update(const SiteStatistics& sites, const CodonMutation& mutation, const SizeLevels& levels,
-                            Randomness& random) {
+void ProfileMixture::update(const SiteStatistics& sites, const CodonMutation& mutation, Randomness& random) {
   const int sweeps = std::clamp(static_cast<int>(0.5 * std::sqrt(allocation_.size())), 3, 40);
-  for (int count = 0; count < sweeps; ++count) sweep(sites, mutation, levels, random);
+  for (int count = 0; count < sweeps; ++count) sweep(sites, mutation, random);
+  Stream stream = random.stream();
+  stretch_unvisited(totals_, mutation, sites.levels(), stream, base_, log_fitness_);
 }
 
-void ProfileMixture::sweep(const SiteStatistics& sites, const CodonMutation& mutation, const SizeLevels& levels,
-                           Randomness& random) {
+void ProfileMixture::sweep(const SiteStatistics& sites, const CodonMutation& mutation, Randomness& random) {
+  const StrengthLevels& levels = sites.levels();
   Stream stream = random.stream();
   const std::vector<float> log_weights = partition_->draw_candidates(column_sizes(), stream);
   candidates_.assign(kAminoAcids, static_cast<int>(log_weights.size()));
@@ -109,6 +112,27 @@ void ProfileMixture::sweep(const SiteStatistics& sites, const CodonMutation& mut
     move_profiles(totals_, mutation, levels, base_, random.family(), log_fitness_);
     base_.update(log_fitness_, stream);
   }
+}
+
+void ProfileMixture::require_fixed() const {
+  throw InputError({"--profiles"}, "profiles has no value", "give each site's profile with --profiles FILE");
+}
+
+double ProfileMixture::log_density_if_scaled(double log_factor) const {
+  return base_.log_density_if_scaled(scaled(log_factor), (kAminoAcids - 1) * columns(), log_factor);
+}
+
+void ProfileMixture::scale(double log_factor) {
+  log_fitness_ = scaled(log_factor);
+  base_.scale(log_factor);
+}
+
+FloatMatrix ProfileMixture::scaled(double log_factor) const {
+  FloatMatrix log_fitness = log_fitness_;
+  const auto factor = static_cast<float>(std::exp(log_factor));
+  for (float& value : log_fitness.all()) value *= factor;
+  normalise_profiles(log_fitness);
+  return log_fitness;
 }
 
 void ProfileMixture::keep_occupied() {

@@ -22,11 +22,16 @@ class ProfileMixture final : public SiteProfiles {
 
   void start(std::uint64_t chain, Stream& stream) override;
   void draw_from_prior(Stream& stream) override;
-  void update(const SiteStatistics& sites, const CodonMutation& mutation, const SizeLevels& levels,
-              Randomness& random) override;
+  void update(const SiteStatistics& sites, const CodonMutation& mutation, Randomness& random) override;
+
+  void require_fixed() const override;
+  [[nodiscard]] bool can_scale() const override { return true; }
+  [[nodiscard]] double log_density_if_scaled(double log_factor) const override;
+  void scale(double log_factor) override;
 
  private:
-  void sweep(const SiteStatistics& sites, const CodonMutation& mutation, const SizeLevels& levels, Randomness& random);
+  [[nodiscard]] FloatMatrix scaled(double log_factor) const;
+  void sweep(const SiteStatistics& sites, const CodonMutation& mutation, Randomness& random);
   /// Makes the candidates that have sites the components.
   void keep_occupied();
   /// One component after another.

@@ -42,7 +42,7 @@ void normalise_columns(int begin, int end, FloatMatrix& log_fitness) {
 /// amino acid can move alone, and normalising afterwards drops the total again.
 class ProfileLanes {
  public:
-  ProfileLanes(const FloatMatrix& totals, const CodonMutation& mutation, const SizeLevels& levels, int column,
+  ProfileLanes(const FloatMatrix& totals, const CodonMutation& mutation, const StrengthLevels& levels, int column,
                FloatMatrix& log_fitness, FloatMatrix& exposures, const float* log_total)
       : totals_(totals),
         mutation_(mutation),
@@ -122,7 +122,7 @@ class ProfileLanes {
     for (int level = 0; level < levels_.count(); ++level) {
       for (const auto& edge : graph_.nonsynonymous_edges()) {
         float* const sum = exposure(level, edge.pair);
-        const Vector rate = all(mutation_.nucleotide_rates[edge.nucleotides]);
+        const Vector rate = all(levels_.strengths[level].omega * mutation_.nucleotide_rates[edge.nucleotides]);
         hn::Store(hn::MulAdd(rate, total(rows_.dwell(level, edge.codon)), hn::Load(d, sum)), d, sum);
       }
     }
@@ -143,7 +143,7 @@ class ProfileLanes {
     const Floats d;
     Vector density = all(0);
     for (int level = 0; level < levels_.count(); ++level) {
-      const Vector s = all(levels_.sizes[level]) * difference;
+      const Vector s = all(levels_.strengths[level].population_size) * difference;
       const Vector uphill = uphill_fixation(d, hn::Abs(s));
       const Vector loss = hn::Min(s, all(0));
       const Vector gain = hn::Max(s, all(0));
@@ -159,7 +159,7 @@ class ProfileLanes {
   const FloatMatrix& totals_;
   const CodonMutation& mutation_;
   const CodonGraph& graph_;
-  const SizeLevels& levels_;
+  const StrengthLevels& levels_;
   StatisticRows rows_;
   int column_;
   FloatMatrix& log_fitness_;
@@ -170,7 +170,7 @@ class ProfileLanes {
   Vector link_density_[kMaxPairs / 2];
 };
 
-void move_columns(const FloatMatrix& totals, const CodonMutation& mutation, const SizeLevels& levels,
+void move_columns(const FloatMatrix& totals, const CodonMutation& mutation, const StrengthLevels& levels,
                   const ProfileBase& base, int begin, int end, Stream& stream, FloatMatrix& log_fitness) {
   // Where the prior is narrow and the data disagree with it, only steps get anywhere.
   constexpr double kShareAllWalk = 0.1;
@@ -204,7 +204,7 @@ void normalise_profiles(FloatMatrix& log_fitness) {
   HWY_DYNAMIC_DISPATCH(normalise_columns)(0, log_fitness.columns(), log_fitness);
 }
 
-void move_profiles(const FloatMatrix& totals, const CodonMutation& mutation, const SizeLevels& levels,
+void move_profiles(const FloatMatrix& totals, const CodonMutation& mutation, const StrengthLevels& levels,
                    const ProfileBase& base, const StreamFamily& streams, FloatMatrix& log_fitness) {
   parallel_ranges(log_fitness.columns(), profile_grain(levels), [&](int begin, int end) {
     Stream stream = streams.at(begin);

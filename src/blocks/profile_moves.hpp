@@ -12,7 +12,7 @@ void normalise_profiles(FloatMatrix& log_fitness);
 
 /// One Metropolis move for each amino acid of each profile, given the summed statistics of its sites. The profiles are
 /// normalised before and after, and the population size at the root is 1.
-void move_profiles(const FloatMatrix& totals, const CodonMutation& mutation, const SizeLevels& levels,
+void move_profiles(const FloatMatrix& totals, const CodonMutation& mutation, const StrengthLevels& levels,
                    const ProfileBase& base, const StreamFamily& streams, FloatMatrix& log_fitness);
 
 }  // namespace codonbayes

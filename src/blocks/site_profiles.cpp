@@ -4,54 +4,58 @@
 #include <cmath>
 #include <numeric>
 
-#include "codonbayes/core/error.hpp"
 #include "profile_mixture.hpp"
 
 namespace codonbayes {
 namespace {
 
-class MeasuredProfiles final : public SiteProfiles {
+class GivenProfiles final : public SiteProfiles {
  public:
-  MeasuredProfiles(Declarations& declared, std::vector<Profile> profiles)
-      : profiles_(std::move(profiles)),
-        site_column_(profiles_.size()),
-        log_fitness_(kAminoAcids, static_cast<int>(profiles_.size())) {
-    std::iota(site_column_.begin(), site_column_.end(), 0);
-    std::vector<double> values;
-    for (const int site : site_column_) {
-      values.insert(values.end(), profiles_[site].begin(), profiles_[site].end());
+  GivenProfiles(std::vector<Profile> profiles, std::vector<int> site_column)
+      : log_profiles_(std::move(profiles)),
+        site_column_(std::move(site_column)),
+        log_fitness_(kAminoAcids, static_cast<int>(log_profiles_.size())) {
+    for (int column = 0; column < log_fitness_.columns(); ++column) {
       for (int a = 0; a < kAminoAcids; ++a) {
-        profiles_[site][a] = std::log(profiles_[site][a]);
-        log_fitness_[a][site] = static_cast<float>(profiles_[site][a]);
+        log_profiles_[column][a] = std::log(log_profiles_[column][a]);
+        log_fitness_[a][column] = static_cast<float>(log_profiles_[column][a]);
       }
     }
-    declared.constant({.name = "profiles",
-                       .description = "measured amino-acid profile",
-                       .dimensions = {"site", "amino_acid"},
-                       .table = "profiles"},
-                      std::move(values));
   }
 
   [[nodiscard]] std::span<const int> site_column() const override { return site_column_; }
   [[nodiscard]] const FloatMatrix& log_fitness() const override { return log_fitness_; }
-  [[nodiscard]] AminoAcidVector log_profile(int column) const override { return profiles_[column]; }
+  [[nodiscard]] AminoAcidVector log_profile(int column) const override { return log_profiles_[column]; }
   void declare_by_column(Declarations& declared, const std::string& name, const std::string& description,
                          Declarations::Getter getter) const override {
     declared.thinned(
         {.name = "site_" + name, .description = description, .dimensions = {"site"}, .table = "sites", .column = name},
-        std::move(getter));
+        [this, getter = std::move(getter)] {
+          const std::vector<double> values = getter();
+          std::vector<double> by_site(site_column_.size());
+          std::ranges::transform(site_column_, by_site.begin(), [&](int column) { return values[column]; });
+          return by_site;
+        });
   }
 
-  void start(std::uint64_t /*chain*/, Stream& /*stream*/) override {}
-  void draw_from_prior(Stream& /*stream*/) override {}
-  void update(const SiteStatistics& /*sites*/, const CodonMutation& /*mutation*/, const SizeLevels& /*levels*/,
-              Randomness& /*random*/) override {}
-
  private:
-  std::vector<Profile> profiles_;  ///< As logarithms.
+  std::vector<AminoAcidVector> log_profiles_;
   std::vector<int> site_column_;
   FloatMatrix log_fitness_;
 };
+
+std::unique_ptr<SiteProfiles> make_measured(Declarations& declared, const std::vector<Profile>& profiles) {
+  std::vector<double> values;
+  for (const Profile& profile : profiles) values.insert(values.end(), profile.begin(), profile.end());
+  declared.constant({.name = "profiles",
+                     .description = "measured amino-acid profile",
+                     .dimensions = {"site", "amino_acid"},
+                     .table = "profiles"},
+                    std::move(values));
+  std::vector<int> site_column(profiles.size());
+  std::iota(site_column.begin(), site_column.end(), 0);
+  return std::make_unique<GivenProfiles>(profiles, std::move(site_column));
+}
 
 double entropy(const AminoAcidVector& log_profile) {
   double sum = 0;
@@ -79,17 +83,19 @@ std::unique_ptr<SiteProfiles> SiteProfiles::make(Declarations& declared, const S
   if (data.profiles.empty()) {
     profiles = std::make_unique<ProfileMixture>(declared, settings, static_cast<int>(data.alignment.sites));
   } else {
-    for (const Option& option : options()) {
-      if (settings.at(option.name) == option.default_value) continue;
-      throw InputError({"--" + option.name}, "this option has no effect on measured profiles",
-                       "leave out either it or --profiles");
-    }
-    profiles = std::make_unique<MeasuredProfiles>(declared, data.profiles);
+    refuse_changed(settings, options(), "has no effect on measured profiles", "--profiles");
+    profiles = make_measured(declared, data.profiles);
   }
   declared.derived_scalar(
       {"site_entropy", "entropy of a site's profile, mean over sites", "nats", {}, Monitor::kSupporting},
       [&made = *profiles] { return made.mean_over_sites(made.by_column(entropy)); });
   return profiles;
+}
+
+std::unique_ptr<SiteProfiles> SiteProfiles::make_flat(const Dataset& data) {
+  Profile flat;
+  flat.fill(1.0 / kAminoAcids);
+  return std::make_unique<GivenProfiles>(std::vector{flat}, std::vector<int>(data.alignment.sites));
 }
 
 std::vector<int> SiteProfiles::column_sizes() const {
@@ -98,7 +104,7 @@ std::vector<int> SiteProfiles::column_sizes() const {
   return sizes;
 }
 
-FloatMatrix SiteProfiles::table(const CodonMutation& mutation, const SizeLevels& levels) const {
+FloatMatrix SiteProfiles::table(const CodonMutation& mutation, const StrengthLevels& levels) const {
   FloatMatrix table;
   tabulate_fitness(mutation, levels, log_fitness(), table);
   return table;

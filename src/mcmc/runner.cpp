@@ -11,7 +11,7 @@
 namespace codonbayes {
 namespace {
 
-constexpr std::size_t kFirstStride = 10;
+constexpr std::size_t kFirstStride = 2;
 constexpr std::size_t kMaxStates = 256;  // Per chain.
 constexpr std::size_t kMaxInterimStates = 32;
 

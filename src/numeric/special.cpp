@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <stdexcept>
 
 namespace codonbayes {
 
@@ -18,6 +19,11 @@ double log_sum_exp(std::span<const double> values) {
 }
 
 void poisson_head(double mean, double tail, int least, int spare, PoissonHead& head) {
+  constexpr double kLargestMean = 1e6;
+  if (!(mean <= kLargestMean)) {
+    throw std::runtime_error(
+        "a branch is expected to have over a million events; check the fixed values and the priors");
+  }
   auto& probabilities = head.probabilities;
   // Starting at the mode keeps the recurrence clear of underflow at any mean.
   const int mode = static_cast<int>(mean);

@@ -58,8 +58,8 @@ int draw_changing_path(int branch, int codon, const JumpTable<T>& table, const S
 }  // namespace
 
 template <typename T>
-bool draw_conditional_history(const SiteTrees& trees, int site, const JumpProcess<T>& process,
-                              const Pruning<T>& pruning, Stream& stream, History& history) {
+bool draw_conditional_history(const SiteTrees& trees, int site, const Pruning<T>& pruning, Stream& stream,
+                              History& history) {
   thread_local Scratch thread_scratch;
   Scratch& scratch = thread_scratch;
   scratch.codons.resize(trees.nodes());
@@ -79,7 +79,7 @@ bool draw_conditional_history(const SiteTrees& trees, int site, const JumpProces
       continue;
     }
     const Series<T>& series = pruning.series(node);
-    const JumpTable<T>& table = process.table(node);
+    const JumpTable<T>& table = pruning.process().table(node);
     const T stay = table.stay[codon];
     T any_path = 0;
     T all_idle = 0;
@@ -103,9 +103,7 @@ bool draw_conditional_history(const SiteTrees& trees, int site, const JumpProces
   return true;
 }
 
-template bool draw_conditional_history(const SiteTrees&, int, const JumpProcess<float>&, const Pruning<float>&, Stream&,
-                                       History&);
-template bool draw_conditional_history(const SiteTrees&, int, const JumpProcess<double>&, const Pruning<double>&,
-                                       Stream&, History&);
+template bool draw_conditional_history(const SiteTrees&, int, const Pruning<float>&, Stream&, History&);
+template bool draw_conditional_history(const SiteTrees&, int, const Pruning<double>&, Stream&, History&);
 
 }  // namespace codonbayes

@@ -8,7 +8,7 @@ namespace codonbayes {
 
 /// Draws a site's history from the root down, given the series that pruning it left. False if rounding left no way on.
 template <typename T>
-[[nodiscard]] bool draw_conditional_history(const SiteTrees& trees, int site, const JumpProcess<T>& process,
-                                            const Pruning<T>& pruning, Stream& stream, History& history);
+[[nodiscard]] bool draw_conditional_history(const SiteTrees& trees, int site, const Pruning<T>& pruning, Stream& stream,
+                                            History& history);
 
 }  // namespace codonbayes

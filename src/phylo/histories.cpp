@@ -22,22 +22,10 @@ constexpr int kLeastTerms = 4;
 constexpr int kSpareTerms = 6;
 constexpr double kShareWithSpare = 1.0 / 32;
 
-template <typename T>
-struct Pruner {
-  JumpProcess<T> process;
-  Pruning<T> pruning;
-
-  void reset(const SiteTrees& trees, const SiteProcesses& processes, const CappedProcess& capped,
-             const JumpCounts& counts) {
-    process.reset(trees, processes.branch_class, capped.uncapped(), capped.cap(), counts.most_terms());
-    pruning.reset(trees, counts, /*keep_powers=*/true);
-  }
-};
-
 /// One thread's memory.
 struct Workspace {
-  Pruner<float> single;
-  Pruner<double> wide;
+  Pruners pruners;
+  JumpProcess<float> stirred;
   Skeleton skeleton;
   History proposal;
 };
@@ -60,38 +48,34 @@ double shortfall(const SiteTrees& trees, int site, const JumpCounts& counts, boo
 
 Histories::Outcome Histories::redraw(const SiteProcesses& processes, const StreamFamily& streams) {
   ++revision_;
-  const BranchLine line(processes.lengths);
-  JumpCountLadder ladder(processes.lengths, {kTailOfTree / trees_.nodes(), kLeastTerms, kSpareTerms});
+  const BranchLine line(trees_.lengths_with_data(processes.lengths));
+  JumpCountLadder ladder(trees_.lengths_with_data(processes.lengths),
+                         {kTailOfTree / trees_.nodes(), kLeastTerms, kSpareTerms});
   std::vector<double> log_likelihoods(trees_.sites(), -std::numeric_limits<double>::infinity());
   std::vector<std::uint8_t> accepted(trees_.sites());
 
   for_each_capped_batch(trees_, processes, [&](std::span<const int> sites, const CappedProcess& capped) {
-    auto& [single, wide, skeleton, proposal] = workspace();
+    Workspace& work = workspace();
     const JumpCounts& counts = ladder.at(capped.rung());
-    single.reset(trees_, processes, capped, counts);
-    bool wide_is_reset = false;
+    work.pruners.reset({trees_, processes.branch_class, capped.uncapped(), capped.cap(), counts, /*keep_powers=*/true});
     for (const int site : sites) {
       Stream stream = streams.at(site);
       History& history = histories_[site];
       const bool is_first = history.root == kUnobserved;
       bool with_spare = is_first || stream.uniform() < kShareWithSpare;
-      if (!is_first) skeleton.build(trees_, line, history, single.process, stream);
-      const bool may_move = is_first || skeleton.fits(counts, with_spare);
+      if (!is_first) work.skeleton.build(trees_, line, history, work.pruners.single().process(), stream);
+      const bool may_move = is_first || work.skeleton.fits(counts, with_spare);
       with_spare = with_spare || !may_move;
 
-      const auto update_with = [&, &proposal = proposal](auto& pruner) {
-        const std::optional<double> log_likelihood = pruner.pruning.prune(site, pruner.process, with_spare);
+      const auto update_with = [&](auto& pruning) {
+        const std::optional<double> log_likelihood = pruning.prune(site, with_spare);
         if (!log_likelihood) return false;
         log_likelihoods[site] = *log_likelihood + shortfall(trees_, site, counts, with_spare);
-        accepted[site] = may_move &&
-                         draw_conditional_history(trees_, site, pruner.process, pruner.pruning, stream, proposal) &&
-                         capped.offer(proposal, history, stream);
+        accepted[site] = may_move && draw_conditional_history(trees_, site, pruning, stream, work.proposal) &&
+                         capped.offer(work.proposal, history, stream);
         return true;
       };
-      if (!update_with(single)) {
-        if (!std::exchange(wide_is_reset, true)) wide.reset(trees_, processes, capped, counts);
-        update_with(wide);
-      }
+      if (!update_with(work.pruners.single())) update_with(work.pruners.wide());
       if (history.root == kUnobserved) {
         throw std::runtime_error("site " + std::to_string(site + 1) + " is impossible at the starting values");
       }
@@ -102,15 +86,14 @@ Histories::Outcome Histories::redraw(const SiteProcesses& processes, const Strea
 
 void Histories::stir(const SiteProcesses& processes, const StreamFamily& streams) {
   ++revision_;
-  const BranchLine line(processes.lengths);
+  const BranchLine line(trees_.lengths_with_data(processes.lengths));
   for_each_capped_batch(trees_, processes, [&](std::span<const int> sites, const CappedProcess& capped) {
-    auto& [single, wide, skeleton, proposal] = workspace();
-    single.process.reset(trees_, processes.branch_class, capped.uncapped(), capped.cap(), /*most_terms=*/2);
+    auto& [pruners, process, skeleton, proposal] = workspace();
+    process.reset(trees_, processes.branch_class, capped.uncapped(), capped.cap(), /*most_terms=*/2);
     for (const int site : sites) {
       Stream stream = streams.at(site);
-      skeleton.build(trees_, line, histories_[site], single.process, stream);
-      if (skeleton.redraw(trees_, site, single.process, stream, proposal))
-        capped.offer(proposal, histories_[site], stream);
+      skeleton.build(trees_, line, histories_[site], process, stream);
+      if (skeleton.redraw(trees_, site, process, stream, proposal)) capped.offer(proposal, histories_[site], stream);
     }
   });
 }

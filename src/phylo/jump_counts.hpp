@@ -5,6 +5,7 @@
 #include <mutex>
 #include <span>
 #include <tuple>
+#include <utility>
 #include <vector>
 
 namespace codonbayes {
@@ -49,12 +50,12 @@ class JumpCounts {
 /// Computes the weights of each rung once, for all threads.
 class JumpCountLadder {
  public:
-  JumpCountLadder(std::span<const double> lengths, const Truncation& truncation)
-      : lengths_(lengths), truncation_(truncation) {}
+  JumpCountLadder(std::vector<double> lengths, const Truncation& truncation)
+      : lengths_(std::move(lengths)), truncation_(truncation) {}
   [[nodiscard]] const JumpCounts& at(int rung);
 
  private:
-  std::span<const double> lengths_;
+  std::vector<double> lengths_;
   Truncation truncation_;
   std::mutex mutex_;
   std::map<int, JumpCounts> rungs_;

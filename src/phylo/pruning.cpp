@@ -14,7 +14,9 @@ constexpr T kOne = 1;
 }  // namespace
 
 template <typename T>
-void Pruning<T>::reset(const SiteTrees& trees, const JumpCounts& counts, bool keep_powers) {
+void Pruning<T>::reset(const PruningTask& task) {
+  const auto& [trees, branch_class, process, rate, counts, keep_powers] = task;
+  process_.reset(trees, branch_class, process, rate, counts.most_terms());
   trees_ = &trees;
   counts_ = &counts;
   keep_powers_ = keep_powers;
@@ -35,7 +37,7 @@ void Pruning<T>::reset(const SiteTrees& trees, const JumpCounts& counts, bool ke
 }
 
 template <typename T>
-std::optional<double> Pruning<T>::prune(int site, JumpProcess<T>& process, bool with_spare) {
+std::optional<double> Pruning<T>::prune(int site, bool with_spare) {
   const auto symbols = trees_->symbols(site);
   LogProduct likelihood;
   double log_scale = 0;
@@ -46,11 +48,11 @@ std::optional<double> Pruning<T>::prune(int site, JumpProcess<T>& process, bool 
       if (symbols[child] == kMissing) continue;
       if (symbols[child] != SiteTrees::kInner) {
         const int terms = counts_->terms(child, with_spare);
-        series_[child] = {process.tip_powers(child, symbols[child], terms), counts_->weights<T>(child), terms, 1};
+        series_[child] = {process_.tip_powers(child, symbols[child], terms), counts_->weights<T>(child), terms, 1};
       }
       factors_.push_back(series_[child]);
     }
-    if (node == 0) factors_.push_back({&process.root(), &kOne<T>, 1, 1});
+    if (node == 0) factors_.push_back({&process_.root(), &kOne<T>, 1, 1});
 
     CodonVector<T>* const kept = &powers_[first_power_[node]];
     CodonVector<T>* const powers = keep_powers_ || node == 0 ? kept : passing_powers_.data();
@@ -60,7 +62,7 @@ std::optional<double> Pruning<T>::prune(int site, JumpProcess<T>& process, bool 
     if (node == 0) break;
 
     const int terms = counts_->terms(node, with_spare);
-    apply_jumps(process.table(node), *powers, std::span(powers + 1, terms - 1));
+    apply_jumps(process_.table(node), *powers, std::span(powers + 1, terms - 1));
     series_[node] = {powers, counts_->weights<T>(node), terms, 1 / sum};
     if (!keep_powers_) {
       multiply_series<T>({&series_[node], 1}, *kept);

@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <type_traits>
+#include <utility>
 #include <vector>
 
 #include "codonbayes/phylo/site_trees.hpp"
@@ -14,16 +15,26 @@ namespace codonbayes {
 template <typename T>
 inline constexpr T kLeastSafeSum = std::is_same_v<T, float> ? 1e-15 : 1e-280;
 
+/// What a batch of sites is pruned with.
+struct PruningTask {
+  const SiteTrees& trees;
+  std::span<const int> branch_class;
+  const GroupProcess& process;
+  double rate;
+  const JumpCounts& counts;
+  bool keep_powers;  ///< Each branch's series then stays whole, so that a history can be drawn from it.
+};
+
 /// Felsenstein's pruning for one site after another, by uniformization.
 template <typename T>
 class Pruning {
  public:
-  /// With `keep_powers`, each branch's series stays whole, so that a history can be drawn from it.
-  void reset(const SiteTrees& trees, const JumpCounts& counts, bool keep_powers);
+  void reset(const PruningTask& task);
 
   /// The site's log-likelihood, or nothing if it is out of the range of T.
-  [[nodiscard]] std::optional<double> prune(int site, JumpProcess<T>& process, bool with_spare);
+  [[nodiscard]] std::optional<double> prune(int site, bool with_spare);
 
+  [[nodiscard]] const JumpProcess<T>& process() const { return process_; }
   /// After `prune`, in proportion to the posterior probabilities of the root's codon.
   [[nodiscard]] const CodonVector<T>& root() const { return powers_[0]; }
   /// After `prune`, for a branch with data below it.
@@ -32,6 +43,7 @@ class Pruning {
  private:
   T multiply_many(CodonVector<T>& product, double& log_scale);
 
+  JumpProcess<T> process_;
   const SiteTrees* trees_ = nullptr;
   const JumpCounts* counts_ = nullptr;
   bool keep_powers_ = false;
@@ -41,6 +53,30 @@ class Pruning {
   std::vector<CodonVector<T>> passing_powers_;
   std::vector<Series<T>> series_;
   std::vector<Series<T>> factors_;
+};
+
+/// Pruning in both precisions, each readied only if a batch needs it.
+class Pruners {
+ public:
+  void reset(const PruningTask& task) {
+    task_.emplace(task);
+    single_is_ready_ = wide_is_ready_ = false;
+  }
+  [[nodiscard]] Pruning<float>& single() { return ready(single_, single_is_ready_); }
+  [[nodiscard]] Pruning<double>& wide() { return ready(wide_, wide_is_ready_); }
+
+ private:
+  template <typename T>
+  Pruning<T>& ready(Pruning<T>& pruning, bool& is_ready) {
+    if (task_ && !std::exchange(is_ready, true)) pruning.reset(*task_);
+    return pruning;
+  }
+
+  std::optional<PruningTask> task_;
+  Pruning<float> single_;
+  Pruning<double> wide_;
+  bool single_is_ready_ = false;
+  bool wide_is_ready_ = false;
 };
 
 }  // namespace codonbayes

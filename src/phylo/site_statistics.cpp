@@ -3,52 +3,78 @@
 #include <algorithm>
 #include <bit>
 #include <stdexcept>
+#include <utility>
+
+#include "codonbayes/numeric/parallel.hpp"
 
 namespace codonbayes {
 
-SiteStatistics::SiteStatistics(const Histories& histories, const CodonGraph& graph, std::span<const double> lengths)
+SiteStatistics::SiteStatistics(const Histories& histories, const CodonGraph& graph, std::span<const double> lengths,
+                               const BranchEffects& effects)
     : histories_(histories),
       revision_(histories.revision()),
       lengths_(lengths),
       lengths_used_(lengths.begin(), lengths.end()),
-      rows_(graph, 1),
+      effects_(effects),
+      effects_used_(effects),
+      branch_levels_(effects.levels(&histories.trees())),
+      levels_(effects.strengths(branch_levels_.log_values)),
+      rows_(graph, levels_.count()),
       start_{0} {
-  const SiteTrees& trees = histories.trees();
-  std::vector<double> length_below(trees.nodes());
-  for (int node = trees.nodes() - 1; node > 0; --node)
-    length_below[trees.parent(node)] += length_below[node] + lengths[node];
+  reduce(graph);
+}
 
-  std::array<double, kCodons + 1> dwell{};
-  std::array<int, kMaxPairs + 1> changes_and_synonymous{};
-  int* const changes = changes_and_synonymous.data() - CodonGraph::kSynonymous;
+void SiteStatistics::reduce(const CodonGraph& graph) {
+  const SiteTrees& trees = histories_.trees();
+  const int levels = levels_.count();
+  const auto by_level = [levels](std::vector<double>& values, std::size_t index) { return &values[index * levels]; };
+  std::vector<double> length_below(static_cast<std::size_t>(trees.nodes()) * levels);
+  for (int node = trees.nodes() - 1; node > 0; --node) {
+    for (int level = 0; level < levels; ++level) {
+      by_level(length_below, trees.parent(node))[level] +=
+          by_level(length_below, node)[level] + lengths_[node] * branch_levels_.weights_of(node)[level];
+    }
+  }
+
+  std::vector<double> dwell(static_cast<std::size_t>(kUnobserved + 1) * levels);
+  std::vector<double> changes(static_cast<std::size_t>(graph.pair_count()) * levels);
   std::vector<int> pairs;
-  for (const History& history : histories.all()) {
+  const auto move_into_term = [&](int row, double& value) {
+    if (value != 0) terms_.push_back({row, static_cast<float>(std::exchange(value, 0))});
+  };
+  for (const History& history : histories_.all()) {
     for (const int shift : {0, 2, 4}) ++root_nucleotides_[history.root >> shift & 3];
     terms_.push_back({StatisticRows::root(graph.code().amino_acid(history.root)), 1});
 
     // An event hands all the length below it from one codon to another, so branches without events cost nothing.
     CodonSet visited = CodonSet{1} << history.root;
-    dwell[history.root] = length_below[0];
+    std::copy_n(length_below.begin(), levels, by_level(dwell, history.root));
     for (const Event& event : history.events) {
-      const double length = (1.0 - event.position) * lengths[event.branch] + length_below[event.branch];
-      dwell[event.from] -= length;
-      dwell[event.to] += length;
+      const double* const weights = branch_levels_.weights_of(event.branch);
+      const double on_branch = (1.0 - event.position) * lengths_[event.branch];
+      for (int level = 0; level < levels; ++level) {
+        const double length = on_branch * weights[level] + by_level(length_below, event.branch)[level];
+        by_level(dwell, event.from)[level] -= length;
+        by_level(dwell, event.to)[level] += length;
+      }
       if (!event.is_substitution()) continue;
       visited |= CodonSet{1} << event.to;
       ++nucleotide_changes_[nucleotide_change(event.from, event.to)];
       const int pair = graph.pair_between(event.from, event.to);
-      if (pair != CodonGraph::kSynonymous && changes[pair]++ == 0) pairs.push_back(pair);
+      if (pair == CodonGraph::kSynonymous) continue;
+      pairs.push_back(pair);
+      for (int level = 0; level < levels; ++level) by_level(changes, pair)[level] += weights[level];
     }
 
     for (const int pair : pairs) {
-      terms_.push_back({rows_.change(0, pair), static_cast<float>(changes[pair])});
-      changes[pair] = 0;
+      for (int level = 0; level < levels; ++level)
+        move_into_term(rows_.change(level, pair), by_level(changes, pair)[level]);
     }
     pairs.clear();
     for (; visited != 0; visited &= visited - 1) {
       const int codon = std::countr_zero(visited);
-      terms_.push_back({rows_.dwell(0, codon), static_cast<float>(dwell[codon])});
-      dwell[codon] = 0;
+      for (int level = 0; level < levels; ++level)
+        move_into_term(rows_.dwell(level, codon), by_level(dwell, codon)[level]);
     }
     start_.push_back(terms_.size());
   }
@@ -57,14 +83,21 @@ SiteStatistics::SiteStatistics(const Histories& histories, const CodonGraph& gra
 void SiteStatistics::sum_by(std::span<const int> site_group, int groups, FloatMatrix& totals) const {
   require_fresh();
   totals.assign(rows_.count(), groups);
-  for (int site = 0; site < sites(); ++site) {
-    for (const auto [row, value] : of(site)) totals[row][site_group[site]] += value;
-  }
+  // Each piece of work has columns of its own, and there are so few pieces that all can look through the sites.
+  constexpr int kMostPieces = 16;
+  const int grain = profile_grain(levels_) * (1 + groups / (kMostPieces * profile_grain(levels_)));
+  parallel_ranges(groups, grain, [&](int begin, int end) {
+    for (int site = 0; site < sites(); ++site) {
+      const int group = site_group[site];
+      if (group < begin || group >= end) continue;
+      for (const auto [row, value] : of(site)) totals[row][group] += value;
+    }
+  });
 }
 
 void SiteStatistics::require_fresh() const {
-  if (revision_ != histories_.revision() || !std::ranges::equal(lengths_, lengths_used_)) {
-    throw std::logic_error("site statistics were used after the histories or the branch lengths moved");
+  if (revision_ != histories_.revision() || !std::ranges::equal(lengths_, lengths_used_) || effects_ != effects_used_) {
+    throw std::logic_error("site statistics were used after the histories or the branches moved");
   }
 }
 

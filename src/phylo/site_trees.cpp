@@ -7,6 +7,7 @@ namespace codonbayes {
 SiteTrees::SiteTrees(const Tree& tree, const Alignment& alignment, const GeneticCode& code)
     : end_(tree.subtree_ends()),
       tips_below_(tree.size()),
+      has_data_(tree.size()),
       symbols_(alignment.sites * tree.nodes.size(), kMissing),
       observed_(alignment.sites) {
   for (const Node& node : tree.nodes) parent_.push_back(node.parent);
@@ -24,12 +25,20 @@ SiteTrees::SiteTrees(const Tree& tree, const Alignment& alignment, const Genetic
     for (int node = nodes() - 1; node > 0; --node) {
       if (tree.is_tip(node)) symbols[node] = alignment.at(tree.nodes[node].taxon, site);
       if (symbols[node] < kCodons) ++tips[symbols[node]];
-      if (symbols[node] != kMissing) symbols[parent_[node]] = kInner;
+      if (symbols[node] == kMissing) continue;
+      symbols[parent_[node]] = kInner;
+      has_data_[node] = 1;
     }
     for (int codon = 0; codon < kCodons; ++codon) {
       if (tips[codon] > 0) observed_[site].push_back({codon, tips[codon]});
     }
   }
+}
+
+std::vector<double> SiteTrees::lengths_with_data(std::span<const double> lengths) const {
+  std::vector<double> kept(nodes());
+  for (int node = 1; node < nodes(); ++node) kept[node] = has_data(node) ? lengths[node] : 1e-200;
+  return kept;
 }
 
 }  // namespace codonbayes

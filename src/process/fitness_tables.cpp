@@ -32,7 +32,7 @@ void tabulate_root(const CodonMutation& mutation, float size, const Vector* log_
   for (int a = 0; a < kAminoAcids; ++a) hn::Store(scaled[a] - log_total, d, table[StatisticRows::root(a)] + column);
 }
 
-void tabulate_columns(const CodonMutation& mutation, const SizeLevels& levels, const FloatMatrix& log_fitness,
+void tabulate_columns(const CodonMutation& mutation, const StrengthLevels& levels, const FloatMatrix& log_fitness,
                       int begin, int end, FloatMatrix& table) {
   const Floats d;
   const CodonGraph& graph = *mutation.graph;
@@ -43,10 +43,11 @@ void tabulate_columns(const CodonMutation& mutation, const SizeLevels& levels, c
   for (int column = begin; column < end; column += static_cast<int>(hn::Lanes(d))) {
     Vector fitness[kAminoAcids];
     for (int a = 0; a < kAminoAcids; ++a) fitness[a] = hn::Load(d, log_fitness[a] + column);
-    tabulate_root(mutation, static_cast<float>(levels.root), fitness, column, table);
+    tabulate_root(mutation, static_cast<float>(levels.root_size), fitness, column, table);
 
     for (int level = 0; level < levels.count(); ++level) {
-      const Vector size = hn::Set(d, static_cast<float>(levels.sizes[level]));
+      const Vector size = hn::Set(d, static_cast<float>(levels.strengths[level].population_size));
+      const auto omega = static_cast<float>(levels.strengths[level].omega);
       Vector factor[kMaxPairs];
       // The exponentials and the logarithms have a loop each, so that the processor overlaps several of them.
       for (int pair = 0; pair < graph.pair_count(); pair += 2) {
@@ -56,7 +57,7 @@ void tabulate_columns(const CodonMutation& mutation, const SizeLevels& levels, c
       }
       for (int pair = 0; pair < graph.pair_count(); pair += 2) {
         const Vector uphill = factor[pair];
-        const Vector log_uphill = hn::Log(d, uphill);
+        const Vector log_uphill = hn::Log(d, uphill * hn::Set(d, omega));
         const Vector loss = hn::Min(factor[pair + 1], hn::Zero(d));
         const Vector gain = hn::Max(factor[pair + 1], hn::Zero(d));
         hn::Store(log_uphill + loss, d, table[rows.change(level, pair)] + column);
@@ -71,7 +72,7 @@ void tabulate_columns(const CodonMutation& mutation, const SizeLevels& levels, c
         for (; edge != edges.end() && edge->codon == codon; ++edge) {
           stay = hn::NegMulAdd(hn::Set(d, rates[edge->nucleotides]), factor[edge->pair], stay);
         }
-        hn::Store(stay, d, table[rows.dwell(level, codon)] + column);
+        hn::Store(stay * hn::Set(d, omega), d, table[rows.dwell(level, codon)] + column);
       }
     }
   }
@@ -109,9 +110,9 @@ namespace codonbayes {
 HWY_EXPORT(tabulate_columns);
 HWY_EXPORT(sum_exposures);
 
-int profile_grain(const SizeLevels& levels) { return FloatMatrix::kPadding * std::max(1, 4 / levels.count()); }
+int profile_grain(const StrengthLevels& levels) { return FloatMatrix::kPadding * std::max(1, 4 / levels.count()); }
 
-void tabulate_fitness(const CodonMutation& mutation, const SizeLevels& levels, const FloatMatrix& log_fitness,
+void tabulate_fitness(const CodonMutation& mutation, const StrengthLevels& levels, const FloatMatrix& log_fitness,
                       FloatMatrix& table) {
   table.reshape(StatisticRows(*mutation.graph, levels.count()).count(), log_fitness.columns());
   parallel_ranges(table.stride(), profile_grain(levels), [&](int begin, int end) {

@@ -36,14 +36,13 @@ CodonMutation::CodonMutation(const CodonGraph& codon_graph, const Gtr& gtr)
     const double rate = nucleotide_rates[edge.nucleotides];
     synonymous.move[edge.move][edge.codon] = rate;
     synonymous.exit[edge.codon] += rate;
-    mean_exit += codon_weights[edge.codon] * rate;
+    mean_synonymous_exit += codon_weights[edge.codon] * rate / total_weight;
   }
   for (const auto& edge : graph->nonsynonymous_edges()) {
     const double flow = codon_weights[edge.codon] * nucleotide_rates[edge.nucleotides];
     pair_flow[edge.pair] += flow;
-    mean_exit += flow;
+    mean_nonsynonymous_exit += flow / total_weight;
   }
-  mean_exit /= total_weight;
 }
 
 }  // namespace codonbayes

@@ -19,11 +19,11 @@ void fixation_factors(const CodonGraph& graph, const Selection& selection, std::
   HWY_ALIGN std::array<double, kMaxPairs / 2> backward;
   for (std::size_t link = 0; link < links; ++link) {
     const auto [from, to] = graph.pairs()[2 * link];
-    forward[link] = selection.population_size * (selection.log_fitness[to] - selection.log_fitness[from]);
+    forward[link] = selection.strength.population_size * (selection.log_fitness[to] - selection.log_fitness[from]);
   }
   for (std::size_t link = 0; link < links; link += hn::Lanes(d)) {
     const auto s = hn::Load(d, &forward[link]);
-    const auto uphill = uphill_fixation(d, hn::Abs(s));
+    const auto uphill = hn::Set(d, selection.strength.omega) * uphill_fixation(d, hn::Abs(s));
     const auto downhill = uphill * hn::Exp(d, hn::Max(hn::Neg(hn::Abs(s)), hn::Set(d, -800.0)));
     const auto forward_gains = s > hn::Zero(d);
     hn::Store(hn::IfThenElse(forward_gains, uphill, downhill), d, &forward[link]);
@@ -61,7 +61,7 @@ AminoAcidVector relative_fitness(const Selection& selection) {
   const double best = *std::ranges::max_element(selection.log_fitness);
   AminoAcidVector fitness;
   for (int a = 0; a < kAminoAcids; ++a) {
-    fitness[a] = std::exp(selection.population_size * (selection.log_fitness[a] - best));
+    fitness[a] = std::exp(selection.strength.population_size * (selection.log_fitness[a] - best));
   }
   return fitness;
 }

@@ -4,7 +4,6 @@
 #include <cmath>
 
 #include "codonbayes/core/error.hpp"
-#include "codonbayes/numeric/random.hpp"
 #include "sampler_checks.hpp"
 #include "support/dense_reference.hpp"
 #include "support/every_target.hpp"
@@ -37,16 +36,6 @@ Analysis for_joint_test() {
   return analysis;
 }
 
-std::vector<Profile> random_profiles(std::size_t sites) {
-  Stream stream = Randomness(1, 0, 0).stream();
-  std::vector<Profile> profiles(sites);
-  for (Profile& profile : profiles) {
-    stream.fill_dirichlet(0.1, profile);
-    for (double& value : profile) value = std::max(value, 1e-12);
-  }
-  return profiles;
-}
-
 Analysis simulated(Analysis analysis) {
   analysis.data = mutsel().simulate(analysis, 1).data;
   return analysis;
@@ -69,7 +58,7 @@ TEST(MutSelJointLaw, MeasuredProfiles) {
   Analysis analysis = on_gaps(10);
   analysis.settings["prior-branch-median"] = 0.2;
   analysis.settings["prior-branch-log-sd"] = 0.5;
-  analysis.data.profiles = random_profiles(10);
+  analysis.data.profiles = random_profiles(10, 0.1);
   expect_joint_law_is_kept(mutsel(), analysis, 3000, 3);
 }
 
@@ -78,10 +67,6 @@ TEST(MutSelJointLaw, LargeComponentsOnEveryTarget) {
   analysis.data.alignment = gaps_for(analysis.data.tree, 40);
   analysis.fixed = {{"dp_concentration", {1.5}}, {"base_concentration", {4}}};
   on_every_target([&] { expect_joint_law_is_kept(mutsel(), analysis, 400, 2); });
-}
-
-PriorMean share_below(const std::string& name, double cut, double probability) {
-  return {name, [=](const Quantities& draw) { return draw.at(name) < cut ? 1.0 : 0.0; }, probability};
 }
 
 /// The mean of f(x) for x exponential of this mean, by the midpoint rule on its quantiles.
@@ -142,7 +127,7 @@ TEST(MutSel, IsReproducible) {
 
 Analysis with_given_values() {
   Analysis analysis = on_gaps(12, kLengths);
-  analysis.data.profiles = random_profiles(12);
+  analysis.data.profiles = random_profiles(12, 0.1);
   analysis.fixed = {{"nucleotide_frequencies", {0.1, 0.2, 0.3, 0.4}}, {"exchangeabilities", {1, 4, 1, 2, 5, 1}}};
   return simulated(analysis);
 }

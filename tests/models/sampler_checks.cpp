@@ -7,6 +7,7 @@
 
 #include "codonbayes/diagnostics/convergence.hpp"
 #include "codonbayes/numeric/parallel.hpp"
+#include "codonbayes/numeric/random.hpp"
 #include "support/sample_mean.hpp"
 
 namespace codonbayes {
@@ -69,6 +70,20 @@ Values draws_of(Sampler& sampler, std::uint64_t first, std::uint64_t end) {
 
 const Model& model_named(const std::string& name) { return *std::ranges::find(models(), name, &Model::name); }
 
+std::vector<Profile> random_profiles(std::size_t sites, double shape) {
+  Stream stream = Randomness(1, 0, 0).stream();
+  std::vector<Profile> profiles(sites);
+  for (Profile& profile : profiles) {
+    stream.fill_dirichlet(shape, profile);
+    for (double& value : profile) value = std::max(value, 1e-12);
+  }
+  return profiles;
+}
+
+PriorMean share_below(const std::string& name, double cut, double probability) {
+  return {name, [=](const Quantities& draw) { return draw.at(name) < cut ? 1.0 : 0.0; }, probability};
+}
+
 Quantities named_draw(const Sampler& sampler) {
   Quantities quantities;
   const Values draw = sampler.draw();
@@ -92,6 +107,14 @@ void expect_joint_law_is_kept(const Model& model, const Analysis& analysis, int 
     for (int iteration = 0; iteration < iterations; ++iteration)
       sampler->advance({static_cast<std::uint64_t>(iteration)});
     for (const auto& [name, value] : observe(*sampler)) after[name].push_back(value);
+  }
+  for (const Trait& trait : analysis.data.traits) {
+    for (std::size_t taxon = 0; taxon < trait.values.size(); ++taxon) {
+      if (std::isnan(trait.values[taxon])) continue;
+      const std::string observed = "traits[" + analysis.data.alignment.taxa[taxon] + "," + trait.name + "]";
+      EXPECT_EQ(before.at(observed), after.at(observed));
+      before.erase(observed);
+    }
   }
   for (const auto& [name, values] : before) expect_same_law(name, values, after[name]);
 }

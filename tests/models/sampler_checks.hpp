@@ -15,6 +15,9 @@ using Quantities = std::map<std::string, double>;
 
 const Model& model_named(const std::string& name);
 
+/// Symmetric Dirichlet draws, floored at 1e-12.
+std::vector<Profile> random_profiles(std::size_t sites, double shape);
+
 /// Every element of the sampler's draw, by the name that the summary gives it.
 Quantities named_draw(const Sampler& sampler);
 
@@ -29,6 +32,8 @@ struct PriorMean {
   std::function<double(const Quantities&)> of;
   double expected;
 };
+
+PriorMean share_below(const std::string& name, double cut, double probability);
 
 /// Runs chains from their usual starts on an analysis whose alignment is all gaps.
 void expect_prior_means(const Model& model, const Analysis& analysis, int iterations,

@@ -191,7 +191,6 @@ class Statistics : public testing::Test {
  protected:
   Statistics() {
     histories.redraw(model.processes(), Randomness(1, 0, 0).family());
-    FloatMatrix log_fitness(kAminoAcids, 1);
     for (int a = 0; a < kAminoAcids; ++a) log_fitness[a][0] = static_cast<float>(kMild[a]);
     tabulate_fitness(model.mutation(), {}, log_fitness, table);
   }
@@ -202,6 +201,7 @@ class Statistics : public testing::Test {
   SiteTrees trees{tree, alignment, {}};
   OneProfile model{tree, alignment.sites, kMild};
   Histories histories{trees};
+  FloatMatrix log_fitness{kAminoAcids, 1};
   FloatMatrix table;
   dense::Matrix rates = model.generator(1);
 };
@@ -214,7 +214,7 @@ TEST_F(Statistics, OfBranchesAreThoseOfAWalkAlongTheHistories) {
       expected[branch].exposure -= fraction * rates[codon][codon];
     });
   }
-  const auto found = branch_statistics(histories, model.mutation(), table, model.site_group);
+  const auto found = branch_statistics(histories, model.mutation(), table, 1, model.site_group);
   for (int node = 1; node < tree.size(); ++node) {
     EXPECT_EQ(found[node].events, expected[node].events);
     EXPECT_NEAR(found[node].exposure, expected[node].exposure, 1e-5);
@@ -232,7 +232,7 @@ TEST_F(Statistics, OfSitesAndNucleotidesAddUpToTheDensityOfTheHistories) {
     });
   }
 
-  const SiteStatistics sites(histories, model.graph, model.lengths);
+  const SiteStatistics sites(histories, model.graph, model.lengths, model.effects);
   FloatMatrix totals;
   sites.sum_by(model.site_group, 1, totals);
   double found = 0;
@@ -250,12 +250,43 @@ TEST_F(Statistics, OfSitesAndNucleotidesAddUpToTheDensityOfTheHistories) {
   EXPECT_NEAR(found_exit, expected_exit, 1e-4);
 }
 
+TEST_F(Statistics, InterpolateTheDensityOfTheHistoriesWhereEachBranchHasItsOwnSize) {
+  std::vector<int> ladder;
+  for (int rung = 0; rung < 12; ++rung) ladder.insert(ladder.end(), 2, 2 * rung);
+  const Tree large = tree_from_parents(ladder, std::vector(ladder.size(), 0.15));
+  std::vector<double> sizes;
+  for (int node = 0; node < large.size(); ++node) sizes.push_back(std::exp(1.5 * std::sin(node)));
+  const OneProfile varying(large, 20, kMild, sizes);
+  Alignment simulated = gaps_for(large, 20);
+  const auto truth = simulate_sites(large, varying.processes(), Randomness(1, 0, 0).family(), simulated);
+  const SiteTrees site_trees(large, simulated, {});
+  Histories drawn(site_trees);
+  drawn.assign(truth);
+
+  const SiteStatistics sites(drawn, varying.graph, varying.lengths, varying.effects);
+  ASSERT_LT(sites.levels().count(), large.size() / 2);
+  tabulate_fitness(varying.mutation(), sites.levels(), log_fitness, table);
+  std::vector<dense::Matrix> generators;
+  for (int node = 0; node < large.size(); ++node) generators.push_back(varying.generator(node));
+  for (int site = 0; site < sites.sites(); ++site) {
+    double expected = 0;
+    walk(large, truth[site], [&](int branch, int codon, int next, double fraction) {
+      expected += fraction * 0.15 * (generators[branch][codon][codon] + varying.mutation().synonymous.exit[codon]);
+      if (next != codon)
+        expected += std::log(generators[branch][codon][next] / dense::mutation_rate(varying.parameters, codon, next));
+    });
+    double found = 0;
+    for (const auto [row, value] : sites.of(site).subspan(1)) found += value * table[row][0];
+    EXPECT_NEAR(found, expected, 1e-3);
+  }
+}
+
 TEST_F(Statistics, CannotBeUsedOnceStale) {
-  const SiteStatistics before_lengths(histories, model.graph, model.lengths);
+  const SiteStatistics before_lengths(histories, model.graph, model.lengths, model.effects);
   EXPECT_NO_THROW(before_lengths.require_fresh());
   model.lengths[1] *= 2;
   EXPECT_THROW(before_lengths.require_fresh(), std::logic_error);
-  const SiteStatistics before_histories(histories, model.graph, model.lengths);
+  const SiteStatistics before_histories(histories, model.graph, model.lengths, model.effects);
   histories.stir(model.processes(), Randomness(2, 0, 0).family());
   EXPECT_THROW(before_histories.require_fresh(), std::logic_error);
 }

@@ -29,11 +29,11 @@ std::vector<double> dense_likelihoods(const Tree& tree, const Alignment& alignme
 }
 
 void expect_dense_likelihoods(const Tree& tree, const Alignment& alignment, const OneProfile& model, double tolerance,
-                              double negligible = 0) {
+                              Precision precision = Precision::kFull) {
   const std::vector<double> expected = dense_likelihoods(tree, alignment, model);
   const SiteTrees trees(tree, alignment, {});
   on_every_target([&] {
-    const std::vector<double> found = site_log_likelihoods(trees, model.processes(), negligible);
+    const std::vector<double> found = site_log_likelihoods(trees, model.processes(), precision);
     for (std::size_t site = 0; site < alignment.sites; ++site)
       EXPECT_NEAR(found[site], expected[site], tolerance) << site;
   });
@@ -63,12 +63,12 @@ TEST(Likelihood, FollowsEachBranchsOwnRates) {
   expect_dense_likelihoods(tree, alignment, OneProfile(tree, alignment.sites, profile, {0.3, 1, 4}), 1e-7);
 }
 
-TEST(Likelihood, IgnoresTheSpeedOfNegligibleCodonsAtNoCostInAccuracy) {
+TEST(Likelihood, IsCloseWhenQuickHoweverUnfitTheUnseenCodons) {
   const Tree tree = tree_from_parents(kParents, {0.5, 0.01, 2, 0.3, 0.05, 1, 0.1, 0.05, 0.1});
   const Alignment alignment = alignment_from_columns(tree, {kColumns[0], kColumns[1], kColumns[3]});
   const AminoAcidVector profile =
       log_profile_of({{'A', 0.6}, {'S', 0.2}, {'T', 0.1}, {'V', 1e-3}, {'G', 1e-8}, {'D', 1e-9}, {'P', 1e-20}}, 1e-100);
-  expect_dense_likelihoods(tree, alignment, OneProfile(tree, alignment.sites, profile), 1e-6, 1e-8);
+  expect_dense_likelihoods(tree, alignment, OneProfile(tree, alignment.sites, profile), 2e-5, Precision::kQuick);
 }
 
 TEST(Likelihood, SurvivesAPolytomyWhoseFirstChildrenMislead) {

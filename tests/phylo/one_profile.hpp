@@ -4,8 +4,7 @@
 #include <map>
 #include <vector>
 
-#include "codonbayes/phylo/site_processes.hpp"
-#include "codonbayes/process/selection.hpp"
+#include "codonbayes/phylo/branch_effects.hpp"
 #include "support/dense_reference.hpp"
 #include "support/examples.hpp"
 
@@ -22,13 +21,11 @@ inline AminoAcidVector log_profile_of(const std::map<char, double>& named, doubl
 /// Sites that all have one profile, in the product's form and in the dense one. Branches take turns at the sizes.
 struct OneProfile {
   OneProfile(const Tree& tree, std::size_t sites, const AminoAcidVector& log_profile,
-             std::vector<double> branch_sizes = {1})
-      : parameters{{}, {0.2, 0.3, 0.35, 0.15}, {0.1, 0.3, 0.05, 0.12, 0.35, 0.08}, log_profile},
-        sizes(std::move(branch_sizes)),
-        site_group(sites) {
+             const std::vector<double>& sizes = {1})
+      : parameters{{}, {0.2, 0.3, 0.35, 0.15}, {0.1, 0.3, 0.05, 0.12, 0.35, 0.08}, log_profile}, site_group(sites) {
     for (int node = 0; node < tree.size(); ++node) {
       lengths.push_back(tree.nodes[node].length.value_or(0));
-      branch_class.push_back(node % static_cast<int>(sizes.size()));
+      effects.log_values.push_back(node == 0 ? 0 : std::log(sizes[node % sizes.size()]));
     }
   }
 
@@ -37,27 +34,21 @@ struct OneProfile {
   }
 
   [[nodiscard]] SiteProcesses processes() const {
-    return {site_group, branch_class, lengths, [this](int /*group*/, GroupProcess& process) {
-              process.root = equilibrium(mutation(), {parameters.log_profile});
-              process.neutral_exit = mutation().mean_exit;
-              process.tables.resize(sizes.size());
-              for (std::size_t i = 0; i < sizes.size(); ++i) {
-                fill_rates(mutation(), {parameters.log_profile, sizes[i]}, process.tables[i]);
-              }
-            }};
+    return effects.processes(
+        mutation(), site_group, [this](int /*group*/) { return parameters.log_profile; }, lengths);
   }
 
   [[nodiscard]] dense::Matrix generator(int node) const {
     dense::Parameters on_branch = parameters;
-    on_branch.population_size = sizes[branch_class[node]];
+    on_branch.population_size = std::exp(effects.log_values[node]);
     return dense::generator(on_branch);
   }
 
   [[nodiscard]] std::vector<dense::Matrix> transitions() const {
-    std::map<std::pair<int, double>, dense::Matrix> known;
+    std::map<std::pair<double, double>, dense::Matrix> known;
     std::vector<dense::Matrix> matrices(lengths.size());
     for (int node = 1; node < std::ssize(lengths); ++node) {
-      const auto [entry, is_new] = known.try_emplace({branch_class[node], lengths[node]});
+      const auto [entry, is_new] = known.try_emplace({effects.log_values[node], lengths[node]});
       if (is_new) entry->second = dense::exponential(generator(node), lengths[node]);
       matrices[node] = entry->second;
     }
@@ -66,9 +57,8 @@ struct OneProfile {
 
   dense::Parameters parameters;
   CodonGraph graph{GeneticCode()};
-  std::vector<double> sizes;
   std::vector<int> site_group;
-  std::vector<int> branch_class;
+  BranchEffects effects;
   std::vector<double> lengths;
 };
 

@@ -26,13 +26,14 @@ TEST(Selection, RatesEquilibriumAndOmegaMatchTheDefinitionsInEveryCode) {
   Stream stream = Randomness(1, 0, 0).stream();
   for (const GeneticCode& code : GeneticCode::all()) {
     SCOPED_TRACE(code.name());
-    const dense::Parameters parameters = random_parameters(code, 0.5 + 1.5 * stream.uniform(), stream);
+    dense::Parameters parameters = random_parameters(code, 0.5 + 1.5 * stream.uniform(), stream);
+    parameters.omega = 0.5 + stream.uniform();
     const dense::Matrix expected = dense::generator(parameters);
     const dense::Vector expected_root = dense::equilibrium(parameters);
     const double expected_omega = dense::omega0(parameters);
     const CodonGraph graph(code);
     const CodonMutation mutation(graph, {parameters.frequencies, parameters.exchangeabilities});
-    const Selection selection{parameters.log_profile, parameters.population_size};
+    const Selection selection{parameters.log_profile, {parameters.population_size, parameters.omega}};
     on_every_target([&] {
       RateTable table;
       fill_rates(mutation, selection, table);
@@ -72,8 +73,8 @@ TEST(FitnessTables, MatchTheDefinitionsAtEveryLevel) {
   constexpr int kColumns = 19;
   Stream stream = Randomness(1, 0, 0).stream();
   const CodonGraph graph{GeneticCode()};
-  const SizeLevels levels{.sizes = {0.5, 2}, .root = 1.5};
-  std::vector<dense::Parameters> columns(kColumns, random_parameters(graph.code(), levels.root, stream));
+  const StrengthLevels levels{.strengths = {{0.5, 1}, {2, 0.3}}, .root_size = 1.5};
+  std::vector<dense::Parameters> columns(kColumns, random_parameters(graph.code(), levels.root_size, stream));
   FloatMatrix log_fitness(kAminoAcids, kColumns);
   for (int column = 0; column < kColumns; ++column) {
     columns[column].log_profile = random_parameters(graph.code(), 1, stream).log_profile;
@@ -93,7 +94,8 @@ TEST(FitnessTables, MatchTheDefinitionsAtEveryLevel) {
                     2e-6 * (3 + std::abs(expected)));
       }
       for (int level = 0; level < levels.count(); ++level) {
-        parameters.population_size = levels.sizes[level];
+        parameters.population_size = levels.strengths[level].population_size;
+        parameters.omega = levels.strengths[level].omega;
         expect_column(parameters, graph, table, level, column);
       }
     }

@@ -49,6 +49,7 @@ Matrix generator(const Parameters& parameters) {
       if (mutation == 0) continue;
       const double s = scaled_fitness(parameters, to) - scaled_fitness(parameters, from);
       rates[from][to] = s == 0 ? mutation : mutation * s / -std::expm1(-s);
+      if (parameters.code.amino_acid(from) != parameters.code.amino_acid(to)) rates[from][to] *= parameters.omega;
       rates[from][from] -= rates[from][to];
     }
   }

@@ -20,6 +20,7 @@ struct Parameters {
   std::array<double, 6> exchangeabilities;
   std::array<double, kAminoAcids> log_profile;
   double population_size = 1;
+  double omega = 1;
 };
 
 /// Zero unless the codons are sense codons that differ at one position.

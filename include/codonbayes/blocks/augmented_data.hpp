@@ -7,6 +7,7 @@
 #include "codonbayes/data/dataset.hpp"
 #include "codonbayes/numeric/random.hpp"
 #include "codonbayes/phylo/histories.hpp"
+#include "codonbayes/phylo/likelihood.hpp"
 
 namespace codonbayes {
 
@@ -18,7 +19,7 @@ class AugmentedData {
                 std::function<SiteProcesses()> processes);
 
   [[nodiscard]] const Histories& histories() const { return histories_; }
-  [[nodiscard]] double log_likelihood() const { return sum_over_sites(0); }
+  [[nodiscard]] double log_likelihood() const { return sum_over_sites(Precision::kFull); }
 
   /// Also computes `lnL_capped`, so an iteration ends with this.
   void redraw(bool adapting, Randomness& random);
@@ -27,7 +28,7 @@ class AugmentedData {
   void adopt(std::vector<History> histories, Randomness& random);
 
  private:
-  [[nodiscard]] double sum_over_sites(double negligible) const;
+  [[nodiscard]] double sum_over_sites(Precision precision) const;
 
   std::function<SiteProcesses()> processes_;
   SiteTrees trees_;

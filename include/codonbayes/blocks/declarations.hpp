@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include "codonbayes/core/option.hpp"
 #include "codonbayes/core/sampler.hpp"
 
 namespace codonbayes {
@@ -92,6 +93,10 @@ class DeclaredSampler : public Sampler {
  private:
   Declarations declared_;
 };
+
+/// Throws InputError if any of the options is not at its default, saying why it must be and what it conflicts with.
+void refuse_changed(const Settings& settings, const std::vector<Option>& options, const std::string& why,
+                    const std::string& other);
 
 /// One label for each letter.
 [[nodiscard]] std::vector<std::string> letter_labels(std::string_view letters);

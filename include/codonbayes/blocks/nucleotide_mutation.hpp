@@ -25,7 +25,7 @@ class NucleotideMutation {
 
   void start(Stream& stream) { draw(kStartShape, kStartShape, stream); }
   void draw_from_prior(Stream& stream) { draw(frequency_shape_, exchangeability_shape_, stream); }
-  void update(const SiteStatistics& sites, const SiteProfiles& profiles, const SizeLevels& levels, Stream& stream);
+  void update(const SiteStatistics& sites, const SiteProfiles& profiles, Stream& stream);
 
  private:
   static constexpr double kStartShape = 10;

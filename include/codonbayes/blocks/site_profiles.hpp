@@ -23,6 +23,8 @@ class SiteProfiles {
   /// The dataset's measured profiles if it has them, and otherwise a Dirichlet process.
   [[nodiscard]] static std::unique_ptr<SiteProfiles> make(Declarations& declared, const Settings& settings,
                                                           const Dataset& data);
+  /// One profile for all sites, with equal fitnesses.
+  [[nodiscard]] static std::unique_ptr<SiteProfiles> make_flat(const Dataset& data);
   virtual ~SiteProfiles() = default;
 
   [[nodiscard]] virtual std::span<const int> site_column() const = 0;
@@ -34,14 +36,23 @@ class SiteProfiles {
   virtual void declare_by_column(Declarations& declared, const std::string& name, const std::string& description,
                                  Declarations::Getter getter) const = 0;
 
-  virtual void start(std::uint64_t chain, Stream& stream) = 0;
-  virtual void draw_from_prior(Stream& stream) = 0;
-  virtual void update(const SiteStatistics& sites, const CodonMutation& mutation, const SizeLevels& levels,
-                      Randomness& random) = 0;
+  // Profiles that are given need none of these.
+  virtual void start(std::uint64_t /*chain*/, Stream& /*stream*/) {}
+  virtual void draw_from_prior(Stream& /*stream*/) {}
+  virtual void update(const SiteStatistics& /*sites*/, const CodonMutation& /*mutation*/, Randomness& /*random*/) {}
+  /// Throws InputError if the profiles are unknown.
+  virtual void require_fixed() const {}
+
+  /// Free profiles can trade their scale against all population sizes: `scale` multiplies every log fitness by a
+  /// factor.
+  [[nodiscard]] virtual bool can_scale() const { return false; }
+  /// The log prior density after `scale`, with the Jacobian.
+  [[nodiscard]] virtual double log_density_if_scaled(double /*log_factor*/) const { return 0; }
+  virtual void scale(double /*log_factor*/) {}
 
   [[nodiscard]] int columns() const { return log_fitness().columns(); }
   [[nodiscard]] std::vector<int> column_sizes() const;
-  [[nodiscard]] FloatMatrix table(const CodonMutation& mutation, const SizeLevels& levels) const;
+  [[nodiscard]] FloatMatrix table(const CodonMutation& mutation, const StrengthLevels& levels) const;
   [[nodiscard]] std::vector<double> by_column(
       const std::function<double(const AminoAcidVector&)>& of_log_profile) const;
   [[nodiscard]] double mean_over_sites(std::span<const double> by_column) const;

@@ -31,18 +31,18 @@ struct Simulation {
 struct Model {
   std::string name;
   std::string description;
-  std::vector<Option> options;
+  std::vector<Option> options = {};
   std::vector<std::string> tables;  ///< Which of `profiles`, `traits` and `calibrations` it uses.
   bool uses_root = false;           ///< If so it takes `--outgroup`, and refuses an unrooted tree.
   bool uses_marks = false;          ///< If so it takes `--foreground` and `--foreground-clade`.
 
-  std::function<std::unique_ptr<Sampler>(const Analysis&, ChainKey)> make_sampler;
+  std::function<std::unique_ptr<Sampler>(const Analysis&, ChainKey)> make_sampler = {};
   /// At the tree's lengths and the fixed values.
-  std::function<double(const Analysis&)> log_likelihood;
+  std::function<double(const Analysis&)> log_likelihood = {};
   /// Fills in the dataset's alignment. What neither the inputs nor the fixed values give is drawn from the prior.
-  std::function<Simulation(const Analysis&, std::uint64_t seed)> simulate;
+  std::function<Simulation(const Analysis&, std::uint64_t seed)> simulate = {};
   /// An estimate for one chain, without its stored draws.
-  std::function<std::size_t(const Analysis&)> bytes_per_chain;
+  std::function<std::size_t(const Analysis&)> bytes_per_chain = {};
 
   [[nodiscard]] Settings default_settings() const;
 };

@@ -9,14 +9,17 @@
 
 namespace codonbayes {
 
-/// All that the histories say about a branch's length x: their density is x^events * exp(-x * exposure).
+/// All that the histories say about a branch's length x: their density is x^events * exp(log_factors - x * exposure).
 struct RateStatistic {
   double events = 0;
   double exposure = 0;
+  double log_factors = 0;  ///< Of the fixation factors of the events.
 };
 
-/// By node. Site i has column `site_group[i]` of the table from `tabulate_fitness`.
+/// For each node, one for each level: what the branch would have at that strength. Site i has column `site_group[i]` of
+/// the table from `tabulate_fitness`.
 [[nodiscard]] std::vector<RateStatistic> branch_statistics(const Histories& histories, const CodonMutation& mutation,
-                                                           const FloatMatrix& table, std::span<const int> site_group);
+                                                           const FloatMatrix& table, int levels,
+                                                           std::span<const int> site_group);
 
 }  // namespace codonbayes

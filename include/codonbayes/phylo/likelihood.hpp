@@ -7,11 +7,13 @@
 
 namespace codonbayes {
 
-/// Each site's log-likelihood, in double precision; minus infinity below its range.
-///
-/// The cost grows with the highest exit rate, which belongs to the least fit codon. One whose probability at the root
-/// is below `negligible`, and that no tip of the site's batch can have, is allowed to leave more slowly than it should.
+enum class Precision {
+  kFull,   ///< Double precision throughout. The cost grows with the exit rate of the least fit codon.
+  kQuick,  ///< To about 1e-5 a site, at a cost that has a bound however unfit the codons that no tip has.
+};
+
+/// Each site's log-likelihood; minus infinity below the range of a double.
 [[nodiscard]] std::vector<double> site_log_likelihoods(const SiteTrees& trees, const SiteProcesses& processes,
-                                                       double negligible = 0);
+                                                       Precision precision);
 
 }  // namespace codonbayes

@@ -11,15 +11,16 @@ namespace codonbayes {
 /// The substitution process that a group of sites shares.
 struct GroupProcess {
   CodonVector<double> root;
-  std::vector<RateTable> tables;  ///< One for each class of branches.
-  double neutral_exit = 0;        ///< The mean exit rate without selection on the amino acids.
+  std::vector<RateTable> tables;   ///< One for each class of branches.
+  double neutral_exit = 0;         ///< The mean exit rate without selection on the amino acids.
+  double least_relative_size = 1;  ///< The lowest population size of a branch, over the root's.
 };
 
 /// The map from (site, branch) to rates.
 struct SiteProcesses {
   std::span<const int> site_group;
-  std::span<const int> branch_class;  ///< By node.
-  std::span<const double> lengths;    ///< By node.
+  std::vector<int> branch_class;    ///< By node.
+  std::span<const double> lengths;  ///< By node.
   /// Called from several threads at once.
   std::function<void(int group, GroupProcess&)> fill;
 };

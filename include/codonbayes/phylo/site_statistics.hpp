@@ -6,13 +6,14 @@
 #include <vector>
 
 #include "codonbayes/numeric/float_matrix.hpp"
+#include "codonbayes/phylo/branch_effects.hpp"
 #include "codonbayes/phylo/histories.hpp"
 #include "codonbayes/process/fitness_tables.hpp"
 
 namespace codonbayes {
 
-/// All that the histories say about the profiles and about mutation, at given branch lengths. Reading it after the
-/// histories or the lengths have moved throws.
+/// All that the histories say about the profiles and about mutation, on given branches. Reading it after the
+/// histories or the branches have moved throws.
 class SiteStatistics {
  public:
   struct Term {
@@ -20,7 +21,11 @@ class SiteStatistics {
     float value;
   };
 
-  SiteStatistics(const Histories& histories, const CodonGraph& graph, std::span<const double> lengths);
+  SiteStatistics(const Histories& histories, const CodonGraph& graph, std::span<const double> lengths,
+                 const BranchEffects& effects);
+
+  /// Each branch's counts and lengths are shared among these, by the weights that interpolate to its own strength.
+  [[nodiscard]] const StrengthLevels& levels() const { return levels_; }
 
   [[nodiscard]] const StatisticRows& rows() const { return rows_; }
   [[nodiscard]] int sites() const { return static_cast<int>(start_.size()) - 1; }
@@ -36,11 +41,17 @@ class SiteStatistics {
   void require_fresh() const;
 
  private:
+  void reduce(const CodonGraph& graph);
+
   const Histories& histories_;
   std::uint64_t revision_;
   std::span<const double> lengths_;
   std::vector<double> lengths_used_;
+  const BranchEffects& effects_;
+  BranchEffects effects_used_;
 
+  BranchLevels branch_levels_;
+  StrengthLevels levels_;
   StatisticRows rows_;
   std::vector<Term> terms_;
   std::vector<std::size_t> start_;

@@ -30,6 +30,11 @@ class SiteTrees {
   [[nodiscard]] int end(int node) const { return end_[node]; }
   [[nodiscard]] int tips_below(int node) const { return tips_below_[node]; }
 
+  /// Whether any site has data below a branch.
+  [[nodiscard]] bool has_data(int node) const { return has_data_[node] != 0; }
+  /// The lengths with next to nothing for the branches without data, whose own may be anything that a prior allows.
+  [[nodiscard]] std::vector<double> lengths_with_data(std::span<const double> lengths) const;
+
   /// By node.
   [[nodiscard]] std::span<const Symbol> symbols(int site) const {
     return {&symbols_[static_cast<std::size_t>(site) * parent_.size()], parent_.size()};
@@ -43,6 +48,7 @@ class SiteTrees {
   std::vector<int> parent_;
   std::vector<int> end_;
   std::vector<int> tips_below_;
+  std::vector<std::uint8_t> has_data_;
   std::vector<Symbol> symbols_;
   std::vector<CodonSet> codons_;
   std::vector<std::vector<CodonCount>> observed_;

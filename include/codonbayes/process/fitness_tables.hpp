@@ -3,16 +3,16 @@
 #include <vector>
 
 #include "codonbayes/numeric/float_matrix.hpp"
-#include "codonbayes/process/mutation.hpp"
+#include "codonbayes/process/selection.hpp"
 
 namespace codonbayes {
 
-/// The population sizes at which selection is tabulated: a single 1 where it does not vary along the tree.
-struct SizeLevels {
-  std::vector<double> sizes = {1.0};
-  double root = 1;
+/// The strengths at which selection is tabulated: a single one where it does not vary along the tree.
+struct StrengthLevels {
+  std::vector<Strength> strengths = {Strength{}};
+  double root_size = 1;
 
-  [[nodiscard]] int count() const { return static_cast<int>(sizes.size()); }
+  [[nodiscard]] int count() const { return static_cast<int>(strengths.size()); }
 };
 
 /// As a function of its profile, a history's log density is a sum of statistics times table entries. These are the rows
@@ -23,7 +23,7 @@ class StatisticRows {
 
   /// 1 for the amino acid at the root; against the log of its equilibrium probability, less its codon's weight.
   [[nodiscard]] static int root(int amino_acid) { return amino_acid; }
-  /// The number of substitutions; against the log of their fixation factor.
+  /// The number of substitutions; against the log of their fixation factor, omega included.
   [[nodiscard]] int change(int level, int pair) const { return kAminoAcids + level * (pairs_ + kCodons) + pair; }
   /// The length spent in a codon; against minus its non-synonymous exit rate.
   [[nodiscard]] int dwell(int level, int codon) const { return change(level, pairs_) + codon; }
@@ -36,10 +36,10 @@ class StatisticRows {
 };
 
 /// How many profiles make a piece of work that is worth a thread.
-[[nodiscard]] int profile_grain(const SizeLevels& levels);
+[[nodiscard]] int profile_grain(const StrengthLevels& levels);
 
 /// Fills the rows of `StatisticRows`, with a column for each profile. `log_fitness` has a row for each amino acid.
-void tabulate_fitness(const CodonMutation& mutation, const SizeLevels& levels, const FloatMatrix& log_fitness,
+void tabulate_fitness(const CodonMutation& mutation, const StrengthLevels& levels, const FloatMatrix& log_fitness,
                       FloatMatrix& table);
 
 /// For each change of a nucleotide, what multiplies its mutation rate in the integral of the exit rates. `totals` holds

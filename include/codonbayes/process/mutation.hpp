@@ -31,10 +31,16 @@ struct Gtr {
 struct CodonMutation {
   CodonMutation(const CodonGraph& codon_graph, const Gtr& gtr);
 
+  /// At the equilibrium of mutation alone.
+  [[nodiscard]] double mean_exit(double omega = 1) const {
+    return mean_synonymous_exit + omega * mean_nonsynonymous_exit;
+  }
+
   const CodonGraph* graph;
   NucleotideMatrix nucleotide_rates;
   AminoAcidVector amino_acid_weights;
-  double mean_exit = 0;  ///< At the equilibrium of mutation alone.
+  double mean_synonymous_exit = 0;
+  double mean_nonsynonymous_exit = 0;
   CodonVector<double> codon_weights{};
   RateTable synonymous{};
   /// For each directed pair of amino acids, the sum of codon weight times rate.

@@ -5,10 +5,16 @@
 
 namespace codonbayes {
 
+/// What a branch does to selection at every site.
+struct Strength {
+  double population_size = 1;  ///< Multiplies the log fitnesses.
+  double omega = 1;            ///< Multiplies the non-synonymous rates.
+};
+
 /// Selection on the amino acids of one site. Only differences of `log_fitness` matter.
 struct Selection {
   AminoAcidVector log_fitness;
-  double population_size = 1;
+  Strength strength = {};
 };
 
 /// Mutation times the fixation factor of Halpern and Bruno (1998).

@@ -1,20 +1,14 @@
-#include "codonbayes/blocks/branch_lengths.hpp"
-
-#include <fmt/core.h>
+#include "codonbayes/blocks/free_lengths.hpp"
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 #include <unordered_map>
 
-#include "codonbayes/core/error.hpp"
 #include "codonbayes/numeric/moves.hpp"
+#include "codonbayes/phylo/branch_statistics.hpp"
 
 namespace codonbayes {
 namespace {
-
-// Time and memory grow with the number of mutations on a branch. All signal is gone long before this.
-constexpr double kLongestBranch = 1000;
 
 /// For each node of `given`, the node of `merged` whose branch holds its own.
 std::vector<int> match_branches(const Tree& given, const Tree& merged) {
@@ -29,17 +23,42 @@ std::vector<int> match_branches(const Tree& given, const Tree& merged) {
   return matches;
 }
 
-}  // namespace
+/// Free lengths serve reversible processes, which cannot tell where on its branch the root lies. So histories always
+/// run on the tree without that root. If the user keeps it, its branch is the sum of two lengths, split at random.
+class FreeLengths final : public Branches {
+ public:
+  FreeLengths(Declarations& declared, const Settings& settings, const Tree& input);
 
-std::vector<Option> BranchLengths::options() {
-  return {
-      {"keep-root", false, "give the two branches at the root a length each, as BayesCode does"},
-      {"prior-branch-median", 0.05, "median of the log-normal prior on the mean branch length", 1e-6, 10},
-      {"prior-branch-log-sd", 2.0, "standard deviation of the logarithm of the mean branch length", 1e-3, 10},
-  };
-}
+  [[nodiscard]] const Tree& tree() const override { return tree_; }
+  [[nodiscard]] std::span<const double> lengths() const override { return lengths_; }
+  [[nodiscard]] const BranchEffects& effects() const override { return effects_; }
+  [[nodiscard]] Tree reported_tree() const override;
 
-BranchLengths::BranchLengths(Declarations& declared, const Settings& settings, const Tree& input)
+  void start(Stream& stream) override;
+  void draw_from_prior(Stream& stream) override;
+  void take_given_values() override;
+  void update(const Histories& histories, const CodonMutation& mutation, SiteProfiles& profiles, bool adapting,
+              Stream& stream) override;
+
+ private:
+  void update_mean(std::span<const RateStatistic> branches, Stream& stream);
+  void sum_reported();
+
+  double prior_log_median_;
+  double prior_log_deviation_;
+  Tree tree_;
+  Tree reported_tree_;
+  std::vector<int> branch_of_;  ///< For each reported node, the node of `tree_` whose branch holds its own.
+  std::vector<int> pieces_;     ///< For each node of `tree_`, how many reported branches its branch holds.
+  std::vector<double> reported_;
+  std::vector<double> lengths_;
+  BranchEffects effects_;
+  double mean_;
+  bool lengths_are_free_;
+  bool mean_is_free_;
+};
+
+FreeLengths::FreeLengths(Declarations& declared, const Settings& settings, const Tree& input)
     : prior_log_median_(std::log(std::get<double>(settings.at("prior-branch-median")))),
       prior_log_deviation_(std::get<double>(settings.at("prior-branch-log-sd"))),
       tree_(merge_root_branches(input)),
@@ -48,12 +67,11 @@ BranchLengths::BranchLengths(Declarations& declared, const Settings& settings, c
       pieces_(tree_.size()),
       reported_(reported_tree_.size()),
       lengths_(tree_.size()),
+      effects_{.log_values = std::vector<double>(tree_.size())},
       mean_(std::exp(prior_log_median_)) {
   for (const int node : branch_of_) ++pieces_[node];
-  declare_branches(declared, reported_tree_);
-  const std::string unit = "mutations per nucleotide";
-  declared.derived_scalar({"tree_length", "sum of the branch lengths", unit, {}, Monitor::kHeadline},
-                          [this] { return std::accumulate(reported_.begin(), reported_.end(), 0.0); });
+  declare_branches(declared, reported_tree_, reported_);
+  const std::string unit(kLengthUnit);
   mean_is_free_ = declared.parameter({"branch_length_mean", "mean of the prior on branch lengths", unit}, {&mean_, 1},
                                      Domain::kPositive);
   lengths_are_free_ = declared.parameter({"branch_length", "branch length", unit, {"branch"}, Monitor::kSupporting},
@@ -62,57 +80,49 @@ BranchLengths::BranchLengths(Declarations& declared, const Settings& settings, c
   sum_reported();
 }
 
-Tree BranchLengths::reported_tree() const {
+Tree FreeLengths::reported_tree() const {
   Tree tree = reported_tree_;
   for (int node = 1; node < tree.size(); ++node) tree.nodes[node].length = reported_[node];
   return tree;
 }
 
-void BranchLengths::sum_reported() {
+void FreeLengths::sum_reported() {
   std::ranges::fill(lengths_, 0);
   for (std::size_t node = 1; node < reported_.size(); ++node) lengths_[branch_of_[node]] += reported_[node];
 }
 
 // The input tree's lengths may be in any unit, so chains do not start from them. Short branches make the first
 // histories nearly parsimonious, and lengths grow from there faster than they would shrink.
-void BranchLengths::start(Stream& stream) {
+void FreeLengths::start(Stream& stream) {
   if (!lengths_are_free_) return;
   const double typical = 0.01 * std::exp(0.5 * stream.normal());
   for (double& length : std::span(reported_).subspan(1)) length = typical * std::exp(0.5 * stream.normal());
   sum_reported();
 }
 
-void BranchLengths::draw_from_prior(Stream& stream) {
+void FreeLengths::draw_from_prior(Stream& stream) {
   if (mean_is_free_) mean_ = std::exp(prior_log_median_ + prior_log_deviation_ * stream.normal());
   if (!lengths_are_free_ || tree_.has_lengths()) return take_given_values();
   for (double& length : std::span(reported_).subspan(1)) length = mean_ * stream.exponential();
   sum_reported();
 }
 
-void BranchLengths::take_given_values() {
+void FreeLengths::take_given_values() {
   if (!lengths_are_free_) return;
-  if (!tree_.has_lengths()) {
-    throw InputError({"tree"}, "the tree has no branch lengths", "give a tree with a length on every branch");
-  }
-  for (int node = 1; node < reported_tree_.size(); ++node) {
-    reported_[node] = reported_tree_.nodes[node].length.value_or(0);
-    if (reported_[node] <= kLongestBranch) continue;
-    throw InputError({"tree"},
-                     fmt::format("the branch to '{}' has length {}, and the limit is {}",
-                                 reported_tree_.nodes[node].name, reported_[node], kLongestBranch),
-                     "give lengths in mutations per nucleotide, not in years");
-  }
+  std::ranges::copy(given_lengths(reported_tree_), reported_.begin());
   sum_reported();
 }
 
 // Given the histories, length * (exposure + 1 / mean) is a gamma variate whose law does not depend on the mean. So the
 // mean moves with the lengths integrated out, and each variate moves on its own.
-void BranchLengths::update(std::span<const RateStatistic> branches, Stream& stream) {
+void FreeLengths::update(const Histories& histories, const CodonMutation& mutation, SiteProfiles& profiles,
+                         bool /*adapting*/, Stream& stream) {
+  const auto branches = branch_statistics(histories, mutation, profiles.table(mutation, {}), 1, profiles.site_column());
   const double old_mean = mean_;
   if (mean_is_free_) update_mean(branches, stream);
   if (!lengths_are_free_) return;
   for (std::size_t node = 1; node < lengths_.size(); ++node) {
-    const auto [events, exposure] = branches[node];
+    const auto [events, exposure, log_factors] = branches[node];
     const double variate = lengths_[node] * (exposure + 1 / old_mean);
     lengths_[node] = overrelax_gamma(variate, events + pieces_[node], stream) / (exposure + 1 / mean_);
   }
@@ -125,13 +135,13 @@ void BranchLengths::update(std::span<const RateStatistic> branches, Stream& stre
   sum_reported();
 }
 
-void BranchLengths::update_mean(std::span<const RateStatistic> branches, Stream& stream) {
+void FreeLengths::update_mean(std::span<const RateStatistic> branches, Stream& stream) {
   Metropolis chain(stream, [&] {
     const double deviate = (std::log(mean_) - prior_log_median_) / prior_log_deviation_;
     // One factor 1 / mean for each length, and one from the log-normal density.
     double density = -deviate * deviate / 2 - static_cast<double>(reported_.size()) * std::log(mean_);
     for (std::size_t node = 1; node < lengths_.size(); ++node) {
-      const auto [events, exposure] = branches[node];
+      const auto [events, exposure, log_factors] = branches[node];
       density -= lengths_are_free_ ? (events + pieces_[node]) * std::log(exposure + 1 / mean_) : lengths_[node] / mean_;
     }
     return density;
@@ -142,11 +152,18 @@ void BranchLengths::update_mean(std::span<const RateStatistic> branches, Stream&
   for (int move = 0; move < 2; ++move) chain.scale(mean_, 1 / std::sqrt(information));
 }
 
-void declare_branches(Declarations& declared, const Tree& tree) {
-  std::vector<std::string> labels;
-  for (int node = 1; node < tree.size(); ++node) labels.push_back(tree.nodes[node].name);
-  declared.dimension("branch", std::move(labels));
-  declared.tree(to_newick(tree));
+}  // namespace
+
+std::vector<Option> free_length_options() {
+  return {
+      {"keep-root", false, "give the two branches at the root a length each, as BayesCode does"},
+      {"prior-branch-median", 0.05, "median of the log-normal prior on the mean branch length", 1e-6, 10},
+      {"prior-branch-log-sd", 2.0, "standard deviation of the logarithm of the mean branch length", 1e-3, 10},
+  };
+}
+
+std::unique_ptr<Branches> make_free_lengths(Declarations& declared, const Settings& settings, const Tree& tree) {
+  return std::make_unique<FreeLengths>(declared, settings, tree);
 }
 
 }  // namespace codonbayes

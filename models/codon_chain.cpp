@@ -1,0 +1,136 @@
+#include "codon_chain.hpp"
+
+#include <cmath>
+#include <limits>
+#include <utility>
+
+#include "codonbayes/core/error.hpp"
+#include "codonbayes/phylo/simulation.hpp"
+
+namespace codonbayes {
+namespace {
+
+class CodonChain final : public DeclaredSampler {
+ public:
+  CodonChain(const CodonParts& parts, const Analysis& analysis, ChainKey key)
+      : DeclaredSampler(analysis.fixed),
+        key_(key),
+        graph_(analysis.data.code),
+        branches_(parts.branches(declared(), analysis)),
+        data_(declared(), branches_->tree(), analysis.data, [this] { return processes(); }),
+        mutation_(declared(), analysis.settings, graph_),
+        profiles_(parts.profiles(declared(), analysis)) {
+    for (const auto& output : parts.outputs) output(declared(), mutation_, *profiles_, *branches_);
+    declared().refuse_unknown_fixed();
+  }
+
+  void advance(Step step) override {
+    // Between the updates of the parameters the histories are stirred, and after the last they are redrawn.
+    constexpr int kRounds = 3;
+    Randomness random(key_.seed, key_.chain, step.iteration);
+    if (!data_.histories().drawn()) start(random);
+    for (int round = 0; round < kRounds; ++round) {
+      if (round > 0) data_.stir(random);
+      Stream stream = random.stream();
+      branches_->update(data_.histories(), mutation_.process(), *profiles_, step.adapting, stream);
+      const SiteStatistics sites(data_.histories(), graph_, branches_->lengths(), branches_->effects());
+      mutation_.update(sites, *profiles_, stream);
+      profiles_->update(sites, mutation_.process(), random);
+    }
+    data_.redraw(step.adapting, random);
+  }
+
+  static double log_likelihood(const CodonParts& parts, const Analysis& analysis) {
+    CodonChain chain(parts, analysis, {});
+    chain.profiles_->require_fixed();
+    chain.mutation_.require_fixed();
+    chain.branches_->take_given_values();
+    return chain.data_.log_likelihood();
+  }
+
+  static Simulation simulate(const CodonParts& parts, Analysis analysis, std::uint64_t seed) {
+    // No chain has this number, so a run with the same seed shares no random numbers with its data.
+    Randomness random(seed, std::numeric_limits<std::uint64_t>::max(), 0);
+    Stream stream = random.stream();
+    parts.before_simulation(analysis);
+    CodonChain prior(parts, analysis, {});
+    prior.mutation_.draw_from_prior(stream);
+    prior.profiles_->draw_from_prior(stream);
+    prior.branches_->draw_from_prior(stream);
+    prior.branches_->write_tips(analysis.data);
+    auto histories =
+        simulate_sites(prior.branches_->tree(), prior.processes(), random.family(), analysis.data.alignment);
+
+    auto truth = std::make_unique<CodonChain>(parts, analysis, ChainKey{});
+    truth->restore(prior.checkpoint());
+    truth->data_.adopt(std::move(histories), random);
+    return {std::move(analysis.data), prior.branches_->reported_tree(), std::move(truth)};
+  }
+
+ private:
+  void start(Randomness& random) {
+    Stream stream = random.stream();
+    mutation_.start(stream);
+    profiles_->start(key_.chain, stream);
+    branches_->start(stream);
+    data_.redraw(/*adapting=*/true, random);
+  }
+
+  [[nodiscard]] SiteProcesses processes() const {
+    return branches_->effects().processes(
+        mutation_.process(), profiles_->site_column(), [this](int column) { return profiles_->log_profile(column); },
+        branches_->lengths());
+  }
+
+  ChainKey key_;
+  CodonGraph graph_;
+  std::unique_ptr<Branches> branches_;
+  AugmentedData data_;
+  NucleotideMutation mutation_;
+  std::unique_ptr<SiteProfiles> profiles_;
+};
+
+bool is_prior_only(const Analysis& analysis) { return std::get<bool>(analysis.settings.at("prior-only")); }
+
+/// All gaps, and no more sites than the other inputs call for.
+Analysis without_sequences(Analysis analysis) {
+  Dataset& data = analysis.data;
+  data.alignment = Alignment::all_missing(data.alignment.taxa, std::max<std::size_t>(1, data.profiles.size()));
+  return analysis;
+}
+
+const Analysis& with_data(const Analysis& analysis) {
+  if (is_prior_only(analysis)) throw InputError({"--prior-only"}, "this option is for runs only", "leave it out");
+  return analysis;
+}
+
+}  // namespace
+
+Model codon_model(Model model, const CodonParts& parts) {
+  model.options = NucleotideMutation::options();
+  for (const auto& list : parts.options) model.options.insert(model.options.end(), list.begin(), list.end());
+  model.options.push_back(
+      {"prior-only", false, "sample the prior: use neither the sequences nor the values of traits"});
+
+  model.make_sampler = [parts](const Analysis& analysis, ChainKey key) {
+    if (is_prior_only(analysis)) return std::make_unique<CodonChain>(parts, without_sequences(analysis), key);
+    return std::make_unique<CodonChain>(parts, analysis, key);
+  };
+  model.log_likelihood = [parts](const Analysis& analysis) {
+    return CodonChain::log_likelihood(parts, with_data(analysis));
+  };
+  model.simulate = [parts](const Analysis& analysis, std::uint64_t seed) {
+    return CodonChain::simulate(parts, with_data(analysis), seed);
+  };
+
+  // Each site's symbols, history and statistics; the rates and series of the branches; the tables of the profiles.
+  model.bytes_per_chain = [levels = model.uses_root ? 8U : 1U](const Analysis& analysis) {
+    const std::size_t sites = analysis.data.alignment.sites;
+    const std::size_t nodes = analysis.data.tree.nodes.size();
+    const auto profiles = analysis.data.profiles.empty() ? static_cast<std::size_t>(8 * std::sqrt(sites)) : sites;
+    return sites * (1000 + 10 * nodes) + levels * (200 * sites + 5000 * nodes + 4000 * profiles);
+  };
+  return model;
+}
+
+}  // namespace codonbayes

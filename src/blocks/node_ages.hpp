@@ -1,0 +1,46 @@
+#pragma once
+
+#include <vector>
+
+#include "age_bounds.hpp"
+#include "codonbayes/blocks/declarations.hpp"
+#include "codonbayes/core/option.hpp"
+#include "codonbayes/data/dataset.hpp"
+
+namespace codonbayes {
+
+/// The ages of the nodes. Relative to the root's they are uniform over all that the tree allows, and the density of
+/// each calibration multiplies that.
+class NodeAges {
+ public:
+  [[nodiscard]] static std::vector<Option> options();
+
+  NodeAges(Declarations& declared, const Settings& settings, const Tree& tree,
+           const std::vector<Calibration>& calibrations);
+
+  [[nodiscard]] bool are_free() const { return are_free_; }
+  [[nodiscard]] bool are_calibrated() const { return are_calibrated_; }
+  /// Relative to the root's age.
+  [[nodiscard]] double duration(int node) const { return relative[tree_.nodes[node].parent] - relative[node]; }
+  [[nodiscard]] double log_prior(int node) const { return bounds_[node].log_density(relative[node] * root_age); }
+
+  /// Anywhere within all bounds.
+  void start(Stream& stream);
+  /// Without calibrations, a tree that has lengths gives the ages.
+  void draw_from_prior(Stream& stream);
+
+  std::vector<double> relative;  ///< 1 at the root and 0 at the tips.
+  double root_age = 1;           ///< In the calibrations' unit.
+
+ private:
+  void take_from_lengths();
+  /// Top down, each node between its floor and the lesser of its ceiling and its parent's age.
+  void draw_relative(const std::vector<double>& floors, const std::vector<double>& ceilings, Stream& stream);
+
+  const Tree& tree_;
+  std::vector<AgeBounds> bounds_;
+  bool are_free_;
+  bool are_calibrated_;
+};
+
+}  // namespace codonbayes

@@ -1,0 +1,221 @@
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include <cmath>
+#include <numbers>
+
+#include "codonbayes/core/error.hpp"
+#include "sampler_checks.hpp"
+#include "support/dense_reference.hpp"
+#include "support/examples.hpp"
+
+namespace codonbayes {
+namespace {
+
+using testing::HasSubstr;
+using testing::ThrowsMessage;
+
+const Model& mutsel_ne() { return model_named("mutsel-ne"); }
+const Model& node_omega() { return model_named("node-omega"); }
+
+// ((n2, n3)n1, (n5, (n7, n8)n6)n4)root
+const std::vector<int> kParents{0, 1, 1, 0, 4, 4, 6, 6};
+const std::vector<double> kDurations{0.6, 0.4, 0.4, 0.25, 0.75, 0.5, 0.25, 0.25};
+const Trait kComplete{"mass", {1, 2, 3, 4, 6}};
+const Trait kWithGaps{"span", {NAN, 0.5, 0.2, NAN, 0.1}};
+
+Analysis on_gaps(const Model& model, std::size_t sites, const std::vector<double>& lengths = {}) {
+  const Tree tree = tree_from_parents(kParents, lengths);
+  return {{{}, gaps_for(tree, sites), tree}, model.default_settings()};
+}
+
+/// Priors under which small data sets are neither empty of change nor saturated, and that do not depend on the data.
+Analysis for_joint_test(const Model& model, std::size_t sites) {
+  Analysis analysis = on_gaps(model, sites);
+  analysis.settings["prior-root-rate-median"] = 0.5;
+  analysis.settings["prior-root-rate-log-sd"] = 0.4;
+  analysis.settings["prior-deviation-scale"] = 0.6;
+  analysis.settings["prior-largest-change"] = 2.0;
+  analysis.settings["prior-raw-traits"] = true;
+  return analysis;
+}
+
+Analysis with_free_profiles() {
+  Analysis analysis = for_joint_test(mutsel_ne(), 10);
+  analysis.settings["prior-dp-concentration-mean"] = 2.0;
+  analysis.settings["prior-base-concentration-mean"] = 10.0;
+  return analysis;
+}
+
+TEST(DatedJointLaw, FreeProfilesWithTraitsAndCalibrations) {
+  Analysis analysis = with_free_profiles();
+  analysis.data.traits = {kComplete, kWithGaps};
+  analysis.data.calibrations = {{0, 80, 100, 0.1, 0.2}, {1, 30, INFINITY}, {6, 10, 40, 0.0, 0.1}};
+  expect_joint_law_is_kept(mutsel_ne(), analysis, 1500, 2);
+}
+
+TEST(DatedJointLaw, MeasuredProfilesWithFixedAges) {
+  Analysis analysis = for_joint_test(mutsel_ne(), 10);
+  analysis.data.tree = tree_from_parents(kParents, kDurations);
+  analysis.data.profiles = random_profiles(10, 0.5);
+  analysis.settings["fixed-ages"] = true;
+  analysis.settings["prior-root-ne-log-sd"] = 0.5;
+  expect_joint_law_is_kept(mutsel_ne(), analysis, 1500, 2);
+}
+
+TEST(DatedJointLaw, FreeProfilesWithClassesOfNe) {
+  Analysis analysis = with_free_profiles();
+  for (const int node : {6, 7, 8}) analysis.data.tree.nodes[node].mark = 1;
+  analysis.data.tree.nodes[1].mark = 3;
+  expect_joint_law_is_kept(mutsel_ne(), analysis, 1500, 2);
+}
+
+TEST(DatedJointLaw, OmegaWithAPolytomy) {
+  Analysis analysis = for_joint_test(node_omega(), 30);
+  analysis.data.tree = tree_from_parents({0, 1, 1, 0, 4, 4, 4});
+  analysis.data.alignment = gaps_for(analysis.data.tree, 30);
+  analysis.data.traits = {kWithGaps};
+  analysis.settings["prior-root-omega-log-sd"] = 0.7;
+  expect_joint_law_is_kept(node_omega(), analysis, 2500, 2);
+}
+
+TEST(DatedJointLaw, ClassesOfOmegaUnderBayesCodesCovariance) {
+  Analysis analysis = for_joint_test(node_omega(), 30);
+  analysis.data.tree.nodes[4].mark = 1;
+  analysis.data.traits = {kComplete};
+  analysis.settings["prior-deviation-scale"] = 1.0;
+  analysis.settings["prior-bayescode-covariance"] = true;
+  analysis.settings["prior-root-omega-log-sd"] = 0.7;
+  expect_joint_law_is_kept(node_omega(), analysis, 2500, 2);
+}
+
+/// P(|t| < x) with two degrees of freedom.
+double half_t(double x) { return x / std::sqrt(2 + x * x); }
+
+TEST(DatedPrior, IsThePosteriorOfGaps) {
+  for (const Model* model : {&mutsel_ne(), &node_omega()}) {
+    Analysis analysis = on_gaps(*model, 3);
+    analysis.data.traits = {{"unseen", std::vector<double>(5, NAN)}};
+    analysis.settings["prior-largest-change"] = 100.0;
+    const std::string effect = model == &mutsel_ne() ? "log_ne" : "log_omega";
+    const auto standardised_change = [effect](const Quantities& draw) {
+      const double variance = draw.at("covariance[" + effect + "," + effect + "]") * draw.at("age[n6]");
+      return std::pow(draw.at(effect + "[n7]") - draw.at(effect + "[n6]"), 2) / variance;
+    };
+    expect_prior_means(*model, analysis, 1000,
+                       {share_below("covariance[" + effect + "," + effect + "]", 1, half_t(1)),
+                        share_below("covariance[log_mutation_rate,log_mutation_rate]", 0.04, half_t(0.2)),
+                        share_below("covariance[unseen,unseen]", 9, half_t(3)),
+                        share_below("correlation[" + effect + ",unseen]", 0.6, 0.8),
+                        share_below("log_mutation_rate[root]", std::log(0.3) + 2, 0.841345),
+                        share_below("traits[root,unseen]", -3, 1 - 0.841345),
+                        // n1 is uniform; n4 and n6 are the larger and the smaller of two uniform numbers.
+                        share_below("age[n1]", 0.3, 0.3),
+                        share_below("age[n4]", 0.5, 0.25),
+                        share_below("age[n6]", 0.5, 0.75),
+                        {"standardised change", standardised_change, 1}});
+  }
+}
+
+TEST(DatedPrior, PutsTheStatedMassBeyondSoftBoundsAndNoneBeyondHardOnes) {
+  Analysis analysis = on_gaps(node_omega(), 50);
+  analysis.data = node_omega().simulate(for_joint_test(node_omega(), 50), 1).data;
+  analysis.data.traits = {kComplete};
+  analysis.data.calibrations = {{0, 60, 100, 0.1, 0.2}};
+  analysis.settings["prior-only"] = true;
+  expect_prior_means(node_omega(), analysis, 1000,
+                     {share_below("age[root]", 60, 0.1), share_below("age[root]", 80, 0.45),
+                      share_below("age[root]", 100, 0.8), share_below("log_omega[root]", std::log(0.3), 0.5)});
+
+  // n1 is below 20 with probability 20 / root, which weighs the root's age by its inverse.
+  analysis.data.calibrations = {{0, 40, 160}, {1, 0, 20}};
+  analysis.settings["calibration-tail"] = 0.0;
+  expect_prior_means(node_omega(), analysis, 1000,
+                     {share_below("age[root]", 80, 0.5), share_below("age[n1]", 15, 0.75)});
+}
+
+TEST(Dated, IsReproducible) {
+  Analysis analysis = for_joint_test(mutsel_ne(), 300);
+  analysis.data.traits = {kWithGaps};
+  analysis.data.calibrations = {{0, 80, 100}};
+  analysis.data = mutsel_ne().simulate(analysis, 1).data;
+  expect_reproducible(mutsel_ne(), analysis);
+  expect_reproducible(node_omega(), {analysis.data, node_omega().default_settings()});
+}
+
+TEST(Dated, LikelihoodAndPredictedOmegaAreThoseOfDenseMatrices) {
+  const std::vector<double> log_values{0.3, -0.9, 0.5, -0.9, 0.1, 1.4, 0.2, -0.3, 0.7};
+  for (const Model* model : {&mutsel_ne(), &node_omega()}) {
+    const bool is_ne = model == &mutsel_ne();
+    Analysis analysis = on_gaps(*model, 4, kDurations);
+    if (is_ne) analysis.data.profiles = random_profiles(4, 0.3);
+    analysis.fixed = {{"nucleotide_frequencies", {0.1, 0.2, 0.3, 0.4}},
+                      {"exchangeabilities", {1, 4, 1, 2, 5, 1}},
+                      {"log_mutation_rate", std::vector(9, 0.0)},
+                      {is_ne ? "log_ne" : "log_omega", log_values}};
+    const Simulation simulation = model->simulate(analysis, 1);
+    const Dataset& data = analysis.data = simulation.data;
+
+    double log_likelihood = 0;
+    double last_branch_omega0 = 0;
+    for (std::size_t site = 0; site < data.alignment.sites; ++site) {
+      dense::Parameters parameters{data.code, {0.1, 0.2, 0.3, 0.4}, {1, 4, 1, 2, 5, 1}, {}};
+      for (int a = 0; a < kAminoAcids && is_ne; ++a) parameters.log_profile[a] = std::log(data.profiles[site][a]);
+      double& value = is_ne ? parameters.population_size : parameters.omega;
+      value = std::exp(log_values[0]);
+      const dense::Vector root = dense::equilibrium(parameters);
+      std::vector<dense::Matrix> transitions(1);
+      for (int node = 1; node < data.tree.size(); ++node) {
+        const double top = log_values[kParents[node - 1]];
+        const double bottom = log_values[node];
+        value = top == bottom ? std::exp(top) : (std::exp(top) - std::exp(bottom)) / (top - bottom);
+        transitions.push_back(dense::exponential(dense::generator(parameters), kDurations[node - 1]));
+      }
+      log_likelihood += dense::site_log_likelihood(data.tree, data.alignment, data.code, site, root, transitions);
+      last_branch_omega0 += dense::omega0(parameters) / static_cast<double>(data.alignment.sites);
+    }
+    EXPECT_NEAR(model->log_likelihood(analysis), log_likelihood, 1e-7);
+    const Quantities truth = named_draw(*simulation.truth);
+    EXPECT_NEAR(truth.at(is_ne ? "branch_omega0[n8]" : "branch_omega[n8]"), last_branch_omega0, 1e-4);
+    EXPECT_NEAR(truth.at("age[n4]"), 0.75, 1e-12);
+    EXPECT_NEAR(truth.at("branch_length[n5]"), 0.75, 1e-12);
+    EXPECT_NEAR(truth.at(is_ne ? "log_ne_centred[root]" : "log_omega_centred[root]"), 0.3 - 1.4 / 5, 1e-12);
+  }
+}
+
+TEST(Dated, SimulatesTheTraitsThatAFixedCovarianceImplies) {
+  Analysis analysis = on_gaps(node_omega(), 1, kDurations);
+  analysis.fixed["covariance"] = {1, 0, -0.6, 0, 0.25, 0.2, -0.6, 0.2, 1};
+  const Simulation simulation = node_omega().simulate(analysis, 1);
+  const Quantities truth = named_draw(*simulation.truth);
+  ASSERT_EQ(simulation.data.traits.size(), 1);
+  EXPECT_EQ(simulation.data.traits[0].values[4], truth.at("traits[n8,trait1]"));
+  EXPECT_NEAR(truth.at("correlation[log_mutation_rate,trait1]"), 0.4, 1e-12);
+  EXPECT_NEAR(truth.at("partial_correlation[log_omega,trait1]"), -0.6 / std::sqrt(1 - 0.16), 1e-12);
+}
+
+TEST(Dated, NamesWhatIsWrongWithItsInputs) {
+  const auto refuses = [](const std::function<void(Analysis&)>& spoil, const std::string& text) {
+    Analysis analysis = on_gaps(mutsel_ne(), 3, kDurations);
+    spoil(analysis);
+    EXPECT_THAT([&] { mutsel_ne().make_sampler(analysis, {}); }, ThrowsMessage<InputError>(HasSubstr(text)));
+  };
+  refuses([](Analysis& analysis) { analysis.data.tree = tree_from_parents({0, 0, 0, 3, 3, 3}); }, "--outgroup");
+  refuses([](Analysis& analysis) { analysis.data.calibrations = {{1, 10, 20}}; }, "row for n2 and n8");
+  refuses(
+      [](Analysis& analysis) {
+        analysis.data.traits = {{"legs", {4, 4, NAN, 4, 4}}};
+      },
+      "'legs' has the same value");
+  refuses([](Analysis& analysis) { analysis.fixed["covariance"] = {1, 2, 2, 1}; }, "positive definite");
+  refuses([](Analysis& analysis) { analysis.fixed["log_ne"] = std::vector(9, 1.0); }, "0 at the root");
+  refuses(
+      [](Analysis& analysis) {
+        analysis.settings["fixed-ages"] = true;
+        analysis.data.tree.nodes[7].length = 0.1;
+      },
+      "'n7' is 0.85");
+}
+
+}  // namespace
+}  // namespace codonbayes
