@@ -12,7 +12,7 @@ from ess import Draws, bulk_ess, tail_ess
 from programs import Chain, Job
 
 MOST_ITERATIONS = 25_000  # The summarizer would thin the trace of a longer run.
-UNMONITORED = {"base_centre", "branch_length_mean"}
+UNMONITORED = {"base_centre", "branch_length_mean", "branch_ne", "branch_omega", "class_above_background"}
 
 
 @dataclass

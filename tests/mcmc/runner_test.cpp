@@ -37,8 +37,8 @@ TEST(Runner, FixedLengthsAdaptDuringWarmupOnlyAndKeepEveryDraw) {
       EXPECT_EQ(chain.draws[kIteration], iterations);
       EXPECT_THAT(chain.draws[kAdapted], Each(warmup));
       EXPECT_EQ(chain.draws[kLength].size(), 3 * 25);
-      ASSERT_THAT(chain.state_draws, ElementsAre(0, 10, 20));
-      EXPECT_EQ(chain.states[2][0][0], chain.draws[kLevel][20]);
+      ASSERT_THAT(chain.state_draws, ElementsAre(0, 2, 4, 6, 8, 10, 12, 14, 16, 18, 20, 22, 24));
+      EXPECT_EQ(chain.states[10][0][0], chain.draws[kLevel][20]);
     }
   }
 }
@@ -141,7 +141,7 @@ TEST(Runner, AHigherTargetOrMaximumGivesWhatAnUnbrokenRunGives) {
 }
 
 TEST(Runner, StatesAreThinnedAndFewAreComputedInVain) {
-  for (const auto& [draws, stride] : {std::pair<std::size_t, std::size_t>{2560, 10}, {2561, 20}, {11000, 80}}) {
+  for (const auto& [draws, stride] : {std::pair<std::size_t, std::size_t>{512, 2}, {513, 4}, {2200, 16}}) {
     Samplers samplers = toy_samplers({}, 1, 1);
     const auto& toy = static_cast<const ToySampler&>(*samplers.front());
     Runner runner(std::move(samplers), planned({.warmup = 5, .draws = draws}));
@@ -149,7 +149,7 @@ TEST(Runner, StatesAreThinnedAndFewAreComputedInVain) {
     std::vector<std::size_t> expected;
     for (std::size_t draw = 0; draw < draws; draw += stride) expected.push_back(draw);
     EXPECT_EQ(chain.state_draws, expected);
-    EXPECT_LE(toy.states_computed, expected.size() + 16 * std::log2(stride / 10));
+    EXPECT_LE(toy.states_computed, expected.size() + 16 * std::log2(stride / 2));
   }
 }
 

@@ -317,7 +317,7 @@ TEST_F(Store, ThePlainLibraryFindsTheDocumentedLayout) {
 
   ASSERT_THAT(shape_of("posterior/length"), ElementsAre(4, 25, 3));
   EXPECT_EQ(values_of("posterior/length")[(2 * 25 + 7) * 3 + 1], state.run.chains[2].draws[1][7 * 3 + 1]);
-  EXPECT_THAT(values_of("states/draw"), ElementsAre(0, 10, 20));
+  EXPECT_THAT(values_of("states/draw"), ElementsAre(0, 2, 4, 6, 8, 10, 12, 14, 16, 18, 20, 22, 24));
   EXPECT_THAT(values_of("states/site"), ElementsAre(1, 2, 3));
   EXPECT_THAT(shape_of("constant_data/weight"), ElementsAre(3, 2));
 
