@@ -323,7 +323,7 @@ TEST_F(Store, ThePlainLibraryFindsTheDocumentedLayout) {
 
   const std::vector<double> counts = values_of("states/component_count");
   const auto widest = static_cast<std::size_t>(std::ranges::max(counts));
-  ASSERT_THAT(shape_of("states/profile"), ElementsAre(4, 3, widest, 2));
+  ASSERT_THAT(shape_of("states/profile"), ElementsAre(4, 13, widest, 2));
   const std::vector<double> profiles = values_of("states/profile");
   for (std::size_t index = 0; index < profiles.size(); ++index) {
     EXPECT_EQ(std::isnan(profiles[index]), index / 2 % widest >= counts[index / 2 / widest]);
