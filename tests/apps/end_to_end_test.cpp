@@ -1,60 +1,27 @@
 #include <fmt/core.h>
 #include <gmock/gmock.h>
-#include <sys/wait.h>
 
 #include <cmath>
 #include <map>
 #include <sstream>
 
-#include "store/scratch_folder.hpp"
+#include "in_shell.hpp"
 
 namespace codonbayes {
 namespace {
 
 using testing::AllOf;
 using testing::HasSubstr;
-using testing::IsEmpty;
 using testing::StartsWith;
 
 const std::string kMutation = " --set nucleotide_frequencies=.1,.2,.3,.4 --set exchangeabilities=.1,.3,.1,.1,.3,.1";
 
-struct Outcome {
-  int status;
-  std::string out;
-  std::string err;
-};
-
-/// Runs the built executables as a user would, in a folder with a tree and a gene simulated on it.
-class Commands : public testing::Test {
+/// With a tree, and a gene simulated on it.
+class Commands : public InShell {
  protected:
   void SetUp() override {
     put_bytes(folder_ / "tree.nwk", "((a:0.1,b:0.2):0.05,('c (1)':0.1,d:0.15):0.1);\n");
     succeed("codonbayes simulate tree.nwk -o sim --sites 12 --seed 1" + kMutation);
-  }
-
-  [[nodiscard]] Outcome shell(const std::string& line) const {
-    setenv("SCRATCH", (folder_ / ".").c_str(), 1);
-    setenv("BIN", CODONBAYES_BIN_DIR, 1);
-    const std::string script = R"(cd "$SCRATCH" && PATH="$BIN:$PATH" && { )" + line + "; } >.out 2>.err";
-    const int status = std::system(script.c_str());
-    return {WIFEXITED(status) ? WEXITSTATUS(status) : -1, bytes_of(folder_ / ".out"), bytes_of(folder_ / ".err")};
-  }
-
-  Outcome succeed(const std::string& line) const {
-    Outcome outcome = shell(line);
-    EXPECT_EQ(outcome.status, 0) << line << '\n' << outcome.err;
-    return outcome;
-  }
-
-  void refuse(const std::string& line, const std::string& cause) const {
-    const std::string listing =
-        "find . -type f ! -name .out ! -name .err -exec cksum {} + | sort; find . -type d | sort";
-    const std::string before = shell(listing).out;
-    const Outcome outcome = shell(line);
-    EXPECT_EQ(outcome.status, 2) << line;
-    EXPECT_THAT(outcome.out, IsEmpty());
-    EXPECT_THAT(outcome.err, AllOf(HasSubstr(cause), HasSubstr("hint: ")));
-    EXPECT_EQ(shell(listing).out, before) << line;
   }
 
   void run(const std::string& options) const {
@@ -72,8 +39,6 @@ class Commands : public testing::Test {
     }
     return rows;
   }
-
-  ScratchFolder folder_;
 };
 
 TEST_F(Commands, PrintHelpAndVersion) {
