@@ -134,6 +134,7 @@ HWY_INLINE void make_jump_table_as(const RateTable& rates, double rate, JumpTabl
 }
 
 // Highway dispatches on functions, not on templates.
+// NOLINTBEGIN(bugprone-macro-parentheses): the argument is a type.
 #define CODONBAYES_KERNELS_FOR(T)                                                                              \
   void make_jump_table_##T(const RateTable& rates, double rate, JumpTable<T>& table) {                         \
     make_jump_table_as(rates, rate, table);                                                                    \
@@ -171,6 +172,7 @@ namespace codonbayes {
   }
 CODONBAYES_DISPATCH_FOR(float)
 CODONBAYES_DISPATCH_FOR(double)
+// NOLINTEND(bugprone-macro-parentheses)
 
 }  // namespace codonbayes
 #endif
