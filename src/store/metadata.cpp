@@ -10,7 +10,8 @@ namespace codonbayes {
 
 NLOHMANN_JSON_SERIALIZE_ENUM(Monitor, {{Monitor::kNone, "none"},
                                        {Monitor::kSupporting, "supporting"},
-                                       {Monitor::kHeadline, "headline"}})
+                                       {Monitor::kHeadline, "headline"},
+                                       {Monitor::kProbability, "probability"}})
 // With defaults, so that a field can be added without making older files unreadable.
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Dimension, name, labels)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Variable, name, description, unit, dimensions, monitor, indexed_by,

@@ -25,8 +25,9 @@ struct Dimension {
 /// How much the stopping rule asks of each element of a variable.
 enum class Monitor {
   kNone,
-  kSupporting,  ///< Per-branch vectors and a mixture's own quantities.
-  kHeadline,    ///< What users report.
+  kSupporting,   ///< Per-branch vectors and a mixture's own quantities.
+  kHeadline,     ///< What users report.
+  kProbability,  ///< For a state variable: a probability given the state, whose mean must be precise.
 };
 
 struct Variable {
