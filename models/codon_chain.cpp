@@ -4,6 +4,7 @@
 #include <limits>
 #include <utility>
 
+#include "codonbayes/blocks/augmented_data.hpp"
 #include "codonbayes/core/error.hpp"
 #include "codonbayes/phylo/simulation.hpp"
 
@@ -16,11 +17,13 @@ class CodonChain final : public DeclaredSampler {
       : DeclaredSampler(analysis.fixed),
         key_(key),
         graph_(analysis.data.code),
-        branches_(parts.branches(declared(), analysis)),
+        branches_(parts.branches.make(declared(), analysis)),
         data_(declared(), branches_->tree(), analysis.data, [this] { return processes(); }),
         mutation_(declared(), analysis.settings, graph_),
-        profiles_(parts.profiles(declared(), analysis)) {
-    for (const auto& output : parts.outputs) output(declared(), mutation_, *profiles_, *branches_);
+        profiles_(parts.profiles.make(declared(), analysis)),
+        omegas_(parts.omegas.make(declared(), analysis)) {
+    for (const auto& output : parts.outputs)
+      output(declared(), {mutation_, *profiles_, *omegas_, *branches_, data_.histories()});
     declared().refuse_unknown_fixed();
   }
 
@@ -31,11 +34,7 @@ class CodonChain final : public DeclaredSampler {
     if (!data_.histories().drawn()) start(random);
     for (int round = 0; round < kRounds; ++round) {
       if (round > 0) data_.stir(random);
-      Stream stream = random.stream();
-      branches_->update(data_.histories(), mutation_.process(), *profiles_, step.adapting, stream);
-      const SiteStatistics sites(data_.histories(), graph_, branches_->lengths(), branches_->effects());
-      mutation_.update(sites, *profiles_, stream);
-      profiles_->update(sites, mutation_.process(), random);
+      update_parameters(step.adapting, random);
     }
     data_.redraw(step.adapting, random);
   }
@@ -43,6 +42,7 @@ class CodonChain final : public DeclaredSampler {
   static double log_likelihood(const CodonParts& parts, const Analysis& analysis) {
     CodonChain chain(parts, analysis, {});
     chain.profiles_->require_fixed();
+    chain.omegas_->require_fixed();
     chain.mutation_.require_fixed();
     chain.branches_->take_given_values();
     return chain.data_.log_likelihood();
@@ -52,10 +52,11 @@ class CodonChain final : public DeclaredSampler {
     // No chain has this number, so a run with the same seed shares no random numbers with its data.
     Randomness random(seed, std::numeric_limits<std::uint64_t>::max(), 0);
     Stream stream = random.stream();
-    parts.before_simulation(analysis);
+    parts.branches.before_simulation(analysis);
     CodonChain prior(parts, analysis, {});
     prior.mutation_.draw_from_prior(stream);
     prior.profiles_->draw_from_prior(stream);
+    prior.omegas_->draw_from_prior(stream);
     prior.branches_->draw_from_prior(stream);
     prior.branches_->write_tips(analysis.data);
     auto histories =
@@ -72,14 +73,40 @@ class CodonChain final : public DeclaredSampler {
     Stream stream = random.stream();
     mutation_.start(stream);
     profiles_->start(key_.chain, stream);
+    omegas_->start(stream);
     branches_->start(stream);
     data_.redraw(/*adapting=*/true, random);
   }
 
+  void update_parameters(bool adapting, Randomness& random) {
+    Stream stream = random.stream();
+    const std::vector<double> omegas = omegas_->by_site();
+    branches_->update({data_.histories(), mutation_.process(), *profiles_, omegas}, adapting, stream);
+    SiteStatistics sites(data_.histories(), graph_, branches_->lengths(), branches_->effects());
+    sites.set_omegas(omegas);
+    mutation_.update(sites, *profiles_, stream);
+
+    // A higher omega and sharper profiles explain the same substitutions, so the two take many turns.
+    const CodonMutation mutation = mutation_.process();
+    for (int sweep = 0; sweep < profiles_->sweeps_in_round(); ++sweep) {
+      if (omegas_->can_move() && sweep % 2 == 0) {
+        omegas_->update(sites.for_omega(profiles_->table(mutation, sites.levels()), profiles_->site_column()), stream);
+        sites.set_omegas(omegas_->by_site());
+      }
+      profiles_->sweep(sites, mutation, random);
+    }
+    profiles_->end_round(sites, mutation, stream);
+  }
+
   [[nodiscard]] SiteProcesses processes() const {
-    return branches_->effects().processes(
-        mutation_.process(), profiles_->site_column(), [this](int column) { return profiles_->log_profile(column); },
-        branches_->lengths());
+    std::vector<int> site_group(profiles_->site_column().begin(), profiles_->site_column().end());
+    for (std::size_t site = 0; site < site_group.size(); ++site) {
+      site_group[site] = site_group[site] * omegas_->classes() + omegas_->site_class()[site];
+    }
+    const auto selection = [this](int site) {
+      return Selection{profiles_->log_profile(profiles_->site_column()[site]), {.omega = omegas_->at(site)}};
+    };
+    return branches_->effects().processes(mutation_.process(), std::move(site_group), selection, branches_->lengths());
   }
 
   ChainKey key_;
@@ -88,6 +115,7 @@ class CodonChain final : public DeclaredSampler {
   AugmentedData data_;
   NucleotideMutation mutation_;
   std::unique_ptr<SiteProfiles> profiles_;
+  std::unique_ptr<SiteOmegas> omegas_;
 };
 
 bool is_prior_only(const Analysis& analysis) { return std::get<bool>(analysis.settings.at("prior-only")); }
@@ -108,7 +136,8 @@ const Analysis& with_data(const Analysis& analysis) {
 
 Model codon_model(Model model, const CodonParts& parts) {
   model.options = NucleotideMutation::options();
-  for (const auto& list : parts.options) model.options.insert(model.options.end(), list.begin(), list.end());
+  for (const auto& list : {parts.profiles.options, parts.omegas.options, parts.branches.options})
+    model.options.insert(model.options.end(), list.begin(), list.end());
   model.options.push_back(
       {"prior-only", false, "sample the prior: use neither the sequences nor the values of traits"});
 

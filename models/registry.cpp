@@ -4,11 +4,15 @@ namespace codonbayes {
 
 // Each is defined in its own file in this folder.
 Model mutsel_model();
+Model mutsel_omega_model();
 Model mutsel_ne_model();
 Model node_omega_model();
+Model site_omega_model();
+Model dp_omega_model();
 
 const std::vector<Model>& models() {
-  static const std::vector<Model> kModels{mutsel_model(), mutsel_ne_model(), node_omega_model()};
+  static const std::vector<Model> kModels{mutsel_model(),     mutsel_omega_model(), mutsel_ne_model(),
+                                          node_omega_model(), site_omega_model(),   dp_omega_model()};
   return kModels;
 }
 

@@ -2,18 +2,11 @@
 
 #include <algorithm>
 
-#include "codonbayes/phylo/branch_statistics.hpp"
-
 namespace codonbayes {
 
-BranchResponse::BranchResponse(const Histories& histories, const CodonMutation& mutation, const SiteProfiles& profiles,
-                               Effect effect)
-    : histories_(histories),
-      mutation_(mutation),
-      profiles_(profiles),
-      effect_(effect),
-      events_(histories.trees().nodes()) {
-  for (const History& history : histories.all()) {
+BranchResponse::BranchResponse(const SitesGiven& sites, Effect effect)
+    : sites_(sites), effect_(effect), events_(sites.histories.trees().nodes()) {
+  for (const History& history : sites.histories.all()) {
     for (const Event& event : history.events) events_[event.branch] += event.is_substitution() ? 1 : 0;
   }
 }
@@ -23,8 +16,7 @@ void BranchResponse::fill(Panel& panel, double start) const {
   StrengthLevels levels{{}, 1};
   for (const double point : chebyshev_points(start, start + 1, kPoints))
     levels.strengths.push_back(strength_of(effect_, point));
-  std::vector<RateStatistic> statistics =
-      branch_statistics(histories_, mutation_, profiles_.table(mutation_, levels), kPoints, profiles_.site_column());
+  std::vector<RateStatistic> statistics = sites_.statistics(levels);
   for (int level = 0; level < kPoints && effect_ == Effect::kPopulationSize; ++level) {
     statistics[level].log_factors = exact_root_log_likelihood(levels.strengths[level].population_size);
   }
@@ -43,19 +35,20 @@ void BranchResponse::fill(Panel& panel, double start) const {
 }
 
 double BranchResponse::exact_root_log_likelihood(double population_size) const {
-  const std::vector<double> log_normalisers = profiles_.by_column([&](const AminoAcidVector& log_profile) {
+  const std::vector<double> log_normalisers = sites_.profiles.by_column([&](const AminoAcidVector& log_profile) {
     const double best = *std::ranges::max_element(log_profile);
     double total = 0;
     for (int a = 0; a < kAminoAcids; ++a) {
-      total += mutation_.amino_acid_weights[a] * std::exp(std::max(-50.0, population_size * (log_profile[a] - best)));
+      total +=
+          sites_.mutation.amino_acid_weights[a] * std::exp(std::max(-50.0, population_size * (log_profile[a] - best)));
     }
     return population_size * best + std::log(total);
   });
   double sum = 0;
-  const auto columns = profiles_.site_column();
+  const auto columns = sites_.profiles.site_column();
   for (std::size_t site = 0; site < columns.size(); ++site) {
-    const int amino_acid = mutation_.graph->code().amino_acid(histories_.all()[site].root);
-    sum += population_size * profiles_.log_fitness()[amino_acid][columns[site]] - log_normalisers[columns[site]];
+    const int amino_acid = sites_.mutation.graph->code().amino_acid(sites_.histories.all()[site].root);
+    sum += population_size * sites_.profiles.log_fitness()[amino_acid][columns[site]] - log_normalisers[columns[site]];
   }
   return sum;
 }

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <vector>
 
-#include "codonbayes/blocks/site_profiles.hpp"
+#include "codonbayes/blocks/branches.hpp"
 #include "codonbayes/numeric/interpolation.hpp"
 #include "codonbayes/phylo/branch_effects.hpp"
 
@@ -15,13 +15,12 @@ namespace codonbayes {
 /// of u when a proposal first lands in it. That is as accurate as the single-precision tables that they come from.
 class BranchResponse {
  public:
-  BranchResponse(const Histories& histories, const CodonMutation& mutation, const SiteProfiles& profiles,
-                 Effect effect);
+  BranchResponse(const SitesGiven& sites, Effect effect);
 
   [[nodiscard]] double events(int node) const { return events_[node]; }
 
   [[nodiscard]] double log_likelihood(int node, double log_effect, double log_length) {
-    if (!histories_.trees().has_data(node)) return 0;
+    if (!sites_.histories.trees().has_data(node)) return 0;
     const auto [curves, x] = locate(node, log_effect);
     return events_[node] * log_length - std::exp(log_length) * curves.exposure(x) + curves.log_factors(x);
   }
@@ -55,9 +54,7 @@ class BranchResponse {
   void fill(Panel& panel, double start) const;
   [[nodiscard]] double exact_root_log_likelihood(double population_size) const;
 
-  const Histories& histories_;
-  const CodonMutation& mutation_;
-  const SiteProfiles& profiles_;
+  const SitesGiven& sites_;
   Effect effect_;
   std::vector<double> events_;
   std::array<Panel, 32> panels_;

@@ -102,18 +102,17 @@ class DatedBranches final : public Branches {
     std::ranges::copy(given_lengths(tree()), lengths_.begin());
   }
 
-  void update(const Histories& histories, const CodonMutation& mutation, SiteProfiles& profiles, bool adapting,
-              Stream& stream) override {
+  void update(const SitesGiven& sites, bool adapting, Stream& stream) override {
     // More sites pin each branch more tightly, so that the nodes move in smaller steps; they also make all else dearer.
-    const int sweeps = std::min(10 + histories.trees().sites() / 20, 300);
-    BranchResponse response(histories, mutation, profiles, effects_.effect);
-    DatedMoves moves(state_, response, profiles, log_steps_, adapting, stream);
+    const int sweeps = std::min(10 + sites.histories.trees().sites() / 20, 300);
+    BranchResponse response(sites, effects_.effect);
+    DatedMoves moves(state_, response, sites.profiles, log_steps_, adapting, stream);
     for (int sweep = 0; sweep < sweeps; ++sweep) moves.sweep();
 
     if (state_.values.is_relative_to_root()) {
       std::vector<double>& log_sizes = state_.values[NodeValues::kEffect].values;
       const double root = log_sizes[0];
-      profiles.scale(root);
+      sites.profiles.scale(root);
       for (double& log_size : log_sizes) log_size -= root;
     }
     derive_branches();

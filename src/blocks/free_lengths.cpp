@@ -5,7 +5,6 @@
 #include <unordered_map>
 
 #include "codonbayes/numeric/moves.hpp"
-#include "codonbayes/phylo/branch_statistics.hpp"
 
 namespace codonbayes {
 namespace {
@@ -37,8 +36,7 @@ class FreeLengths final : public Branches {
   void start(Stream& stream) override;
   void draw_from_prior(Stream& stream) override;
   void take_given_values() override;
-  void update(const Histories& histories, const CodonMutation& mutation, SiteProfiles& profiles, bool adapting,
-              Stream& stream) override;
+  void update(const SitesGiven& sites, bool adapting, Stream& stream) override;
 
  private:
   void update_mean(std::span<const RateStatistic> branches, Stream& stream);
@@ -115,9 +113,8 @@ void FreeLengths::take_given_values() {
 
 // Given the histories, length * (exposure + 1 / mean) is a gamma variate whose law does not depend on the mean. So the
 // mean moves with the lengths integrated out, and each variate moves on its own.
-void FreeLengths::update(const Histories& histories, const CodonMutation& mutation, SiteProfiles& profiles,
-                         bool /*adapting*/, Stream& stream) {
-  const auto branches = branch_statistics(histories, mutation, profiles.table(mutation, {}), 1, profiles.site_column());
+void FreeLengths::update(const SitesGiven& sites, bool /*adapting*/, Stream& stream) {
+  const auto branches = sites.statistics({});
   const double old_mean = mean_;
   if (mean_is_free_) update_mean(branches, stream);
   if (!lengths_are_free_) return;

@@ -14,7 +14,8 @@ GtrPosterior::GtrPosterior(const Gtr& prior, const SiteStatistics& sites, const 
   const StrengthLevels& levels = sites.levels();
   FloatMatrix totals;
   sites.sum_by(profiles.site_column(), profiles.columns(), totals);
-  exposures_ = nucleotide_exposures(*mutation.graph, sites.rows(), totals, profiles.table(mutation, levels));
+  exposures_ = nucleotide_exposures(*mutation.graph, sites.rows(), totals, profiles.table(mutation, levels),
+                                    sites.codon_lengths());
 
   // A rate is exchangeability times target frequency over a common divisor, so the changes gather into powers of those.
   const NucleotideMatrix& changes = sites.nucleotide_changes();

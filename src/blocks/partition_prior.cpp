@@ -161,6 +161,28 @@ class CutStickBreaking final : public PartitionPrior {
 
 }  // namespace
 
+std::vector<Option> PartitionPrior::options() {
+  return {
+      {"max-components", 0L, "cut the Dirichlet process at this many components; 0 leaves it uncut", 0, 10'000},
+      {"prior-dp-concentration-mean", 10.0, "mean of the exponential prior on the Dirichlet process's concentration",
+       1e-3, 1e3},
+  };
+}
+
+std::vector<int> PartitionPrior::keep_occupied(std::span<int> allocation) {
+  std::vector<int> component(*std::ranges::max_element(allocation) + 1);
+  for (const int candidate : allocation) component[candidate] = 1;
+  std::vector<int> kept;
+  for (int candidate = 0; candidate < std::ssize(component); ++candidate) {
+    if (component[candidate] == 0) continue;
+    component[candidate] = static_cast<int>(kept.size());
+    kept.push_back(candidate);
+  }
+  for (int& candidate : allocation) candidate = component[candidate];
+  keep(kept);
+  return kept;
+}
+
 std::unique_ptr<PartitionPrior> PartitionPrior::make(Declarations& declared, const Settings& settings) {
   const auto pieces = static_cast<int>(std::get<long>(settings.at("max-components")));
   if (pieces == 0) return std::make_unique<DirichletProcess>(declared, settings);

@@ -19,6 +19,7 @@ inline constexpr float kClosed = -1e30F;
 /// moves the sites among them, and keeps the ones that are then occupied.
 class PartitionPrior {
  public:
+  [[nodiscard]] static std::vector<Option> options();
   /// A Dirichlet process, cut if `max-components` says so.
   [[nodiscard]] static std::unique_ptr<PartitionPrior> make(Declarations& declared, const Settings& settings);
   virtual ~PartitionPrior() = default;
@@ -29,6 +30,10 @@ class PartitionPrior {
   [[nodiscard]] virtual std::vector<int> draw_from_prior(int sites, Stream& stream) = 0;
   /// Updates the concentration, and gives the log weight of each candidate.
   [[nodiscard]] virtual std::vector<float> draw_candidates(std::span<const int> sizes, Stream& stream) = 0;
+  /// Makes the candidates that have sites the components, renumbers the sites' to match, and returns those candidates.
+  std::vector<int> keep_occupied(std::span<int> allocation);
+
+ private:
   /// The listed candidates become the components, in this order.
   virtual void keep(std::span<const int> candidates) = 0;
 };

@@ -31,6 +31,14 @@ struct ProfileSums {
 
 }  // namespace
 
+std::vector<Option> ProfileBase::options() {
+  return {
+      {"prior-base-concentration-mean", 20.0, "mean of the exponential prior on the concentration of its base", 0.1,
+       1e4},
+      {"prior-base-centre-shape", 1.0, "shape of the symmetric Dirichlet prior on the centre of its base", 0.5},
+  };
+}
+
 ProfileBase::ProfileBase(Declarations& declared, const Settings& settings)
     : prior_mean_(std::get<double>(settings.at("prior-base-concentration-mean"))),
       prior_centre_shape_(std::get<double>(settings.at("prior-base-centre-shape"))) {

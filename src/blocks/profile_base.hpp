@@ -12,6 +12,8 @@ namespace codonbayes {
 /// symmetric Dirichlet prior on the centre.
 class ProfileBase {
  public:
+  [[nodiscard]] static std::vector<Option> options();
+
   ProfileBase(Declarations& declared, const Settings& settings);
 
   [[nodiscard]] double concentration() const { return concentration_; }

@@ -87,10 +87,12 @@ void ProfileMixture::draw_from_prior(Stream& stream) {
 }
 
 // Sites pass between large components by a slow random walk, so longer alignments get more sweeps for their histories.
-void ProfileMixture::update(const SiteStatistics& sites, const CodonMutation& mutation, Randomness& random) {
-  const int sweeps = std::clamp(static_cast<int>(0.5 * std::sqrt(allocation_.size())), 3, 40);
-  for (int count = 0; count < sweeps; ++count) sweep(sites, mutation, random);
-  Stream stream = random.stream();
+int ProfileMixture::sweeps_in_round() const {
+  return std::clamp(static_cast<int>(0.5 * std::sqrt(allocation_.size())), 3, 40);
+}
+
+void ProfileMixture::end_round(const SiteStatistics& sites, const CodonMutation& mutation, Stream& stream) {
+  sites.sum_by(allocation_, columns(), totals_);
   stretch_unvisited(totals_, mutation, sites.levels(), stream, base_, log_fitness_);
 }
 
@@ -136,17 +138,7 @@ FloatMatrix ProfileMixture::scaled(double log_factor) const {
 }
 
 void ProfileMixture::keep_occupied() {
-  std::vector<int> component(candidates_.columns());
-  for (const int candidate : allocation_) component[candidate] = 1;
-  std::vector<int> kept;
-  for (int candidate = 0; candidate < candidates_.columns(); ++candidate) {
-    if (component[candidate] == 0) continue;
-    component[candidate] = static_cast<int>(kept.size());
-    kept.push_back(candidate);
-  }
-  for (int& candidate : allocation_) candidate = component[candidate];
-  partition_->keep(kept);
-
+  const std::vector<int> kept = partition_->keep_occupied(allocation_);
   log_fitness_.assign(kAminoAcids, static_cast<int>(kept.size()));
   for (int a = 0; a < kAminoAcids; ++a) {
     std::ranges::transform(kept, log_fitness_[a], [&](int candidate) { return candidates_[a][candidate]; });

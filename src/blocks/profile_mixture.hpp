@@ -22,7 +22,9 @@ class ProfileMixture final : public SiteProfiles {
 
   void start(std::uint64_t chain, Stream& stream) override;
   void draw_from_prior(Stream& stream) override;
-  void update(const SiteStatistics& sites, const CodonMutation& mutation, Randomness& random) override;
+  [[nodiscard]] int sweeps_in_round() const override;
+  void sweep(const SiteStatistics& sites, const CodonMutation& mutation, Randomness& random) override;
+  void end_round(const SiteStatistics& sites, const CodonMutation& mutation, Stream& stream) override;
 
   void require_fixed() const override;
   [[nodiscard]] bool can_scale() const override { return true; }
@@ -31,7 +33,6 @@ class ProfileMixture final : public SiteProfiles {
 
  private:
   [[nodiscard]] FloatMatrix scaled(double log_factor) const;
-  void sweep(const SiteStatistics& sites, const CodonMutation& mutation, Randomness& random);
   /// Makes the candidates that have sites the components.
   void keep_occupied();
   /// One component after another.

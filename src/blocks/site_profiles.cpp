@@ -66,14 +66,9 @@ double entropy(const AminoAcidVector& log_profile) {
 }  // namespace
 
 std::vector<Option> SiteProfiles::options() {
-  return {
-      {"max-components", 0L, "cut the Dirichlet process at this many components; 0 leaves it uncut", 0, 10'000},
-      {"prior-dp-concentration-mean", 10.0, "mean of the exponential prior on the Dirichlet process's concentration",
-       1e-3, 1e3},
-      {"prior-base-concentration-mean", 20.0, "mean of the exponential prior on the concentration of its base", 0.1,
-       1e4},
-      {"prior-base-centre-shape", 1.0, "shape of the symmetric Dirichlet prior on the centre of its base", 0.5},
-  };
+  std::vector<Option> options = PartitionPrior::options();
+  for (const Option& option : ProfileBase::options()) options.push_back(option);
+  return options;
 }
 
 std::unique_ptr<SiteProfiles> SiteProfiles::make(Declarations& declared, const Settings& settings,

@@ -64,24 +64,25 @@ StrengthLevels BranchEffects::strengths(std::span<const double> level_log_values
   return levels;
 }
 
-SiteProcesses BranchEffects::processes(const CodonMutation& mutation, std::span<const int> site_group,
-                                       std::function<AminoAcidVector(int)> log_profile,
-                                       std::span<const double> lengths) const {
+SiteProcesses BranchEffects::processes(const CodonMutation& mutation, std::vector<int> site_group,
+                                       std::function<Selection(int)> of_site, std::span<const double> lengths) const {
   const std::vector<double> values = distinct({log_values.begin() + 1, log_values.end()});
   std::vector<int> branch_class(log_values.size());
   for (std::size_t node = 1; node < log_values.size(); ++node)
     branch_class[node] = position_in(values, log_values[node]);
 
-  auto fill = [mutation, log_profile = std::move(log_profile), levels = strengths(values)](int group,
-                                                                                           GroupProcess& process) {
-    const AminoAcidVector profile = log_profile(group);
+  auto fill = [mutation, of_site = std::move(of_site), levels = strengths(values)](int site, GroupProcess& process) {
+    const auto [profile, own] = of_site(site);
     process.root = equilibrium(mutation, {profile, {.population_size = levels.root_size}});
     process.tables.resize(levels.count());
-    for (int i = 0; i < levels.count(); ++i) fill_rates(mutation, {profile, levels.strengths[i]}, process.tables[i]);
+    for (int i = 0; i < levels.count(); ++i) {
+      const auto [size, omega] = levels.strengths[i];
+      fill_rates(mutation, {profile, {size, own.omega * omega}}, process.tables[i]);
+    }
     process.least_relative_size = levels.strengths.front().population_size / levels.root_size;
-    process.neutral_exit = mutation.mean_exit(levels.strengths.back().omega);
+    process.neutral_exit = mutation.mean_exit(own.omega * levels.strengths.back().omega);
   };
-  return {site_group, std::move(branch_class), lengths, std::move(fill)};
+  return {std::move(site_group), std::move(branch_class), lengths, std::move(fill)};
 }
 
 }  // namespace codonbayes

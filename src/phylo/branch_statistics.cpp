@@ -7,7 +7,8 @@
 namespace codonbayes {
 
 std::vector<RateStatistic> branch_statistics(const Histories& histories, const CodonMutation& mutation,
-                                             const FloatMatrix& table, int levels, std::span<const int> site_group) {
+                                             const FloatMatrix& table, int levels, std::span<const int> site_group,
+                                             std::span<const double> site_omega) {
   const SiteTrees& trees = histories.trees();
   const CodonGraph& graph = *mutation.graph;
   const StatisticRows rows(graph, levels);
@@ -19,7 +20,9 @@ std::vector<RateStatistic> branch_statistics(const Histories& histories, const C
     for (int site = 0; site < trees.sites(); ++site) {
       const int column = site_group[site];
       const auto exit = [&](int codon) {
-        return codon == kUnobserved ? 0 : mutation.synonymous.exit[codon] - table[rows.dwell(level, codon)][column];
+        return codon == kUnobserved
+                   ? 0
+                   : mutation.synonymous.exit[codon] - site_omega[site] * table[rows.dwell(level, codon)][column];
       };
       const History& history = histories.all()[site];
       exit_at_node[0] += exit(history.root);

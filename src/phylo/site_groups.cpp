@@ -11,7 +11,7 @@ namespace codonbayes {
 void for_each_batch(const SiteProcesses& processes,
                     const std::function<void(std::span<const int>, const GroupProcess&)>& body) {
   constexpr int kLargestBatch = 128;
-  const auto groups = processes.site_group;
+  const auto& groups = processes.site_group;
   std::vector<int> end(*std::ranges::max_element(groups) + 2);
   for (const int group : groups) ++end[group + 1];
   std::partial_sum(end.begin(), end.end(), end.begin());
@@ -24,7 +24,7 @@ void for_each_batch(const SiteProcesses& processes,
   }
   parallel_ranges(static_cast<int>(batches.size()), 1, [&](int batch, int /*end*/) {
     thread_local GroupProcess process;
-    processes.fill(groups[batches[batch].front()], process);
+    processes.fill(batches[batch].front(), process);
     body(batches[batch], process);
   });
 }

@@ -70,14 +70,41 @@ void SiteStatistics::reduce(const CodonGraph& graph) {
       for (int level = 0; level < levels; ++level)
         move_into_term(rows_.change(level, pair), by_level(changes, pair)[level]);
     }
+    nonsynonymous_.push_back(static_cast<double>(pairs.size()));
     pairs.clear();
+    const std::size_t first_dwell = terms_.size();
     for (; visited != 0; visited &= visited - 1) {
       const int codon = std::countr_zero(visited);
-      for (int level = 0; level < levels; ++level)
+      for (int level = 0; level < levels; ++level) {
+        codon_lengths_[codon] += by_level(dwell, codon)[level];
         move_into_term(rows_.dwell(level, codon), by_level(dwell, codon)[level]);
+      }
     }
+    for (const Term& term : std::span(terms_).subspan(first_dwell)) dwell_.push_back(term.value);
     start_.push_back(terms_.size());
+    dwell_start_.push_back(dwell_.size());
   }
+}
+
+void SiteStatistics::set_omegas(std::span<const double> site_omega) {
+  for (int site = 0; site < sites(); ++site) {
+    std::size_t term = start_[site + 1];
+    for (std::size_t i = dwell_start_[site + 1]; i-- > dwell_start_[site];)
+      terms_[--term].value = static_cast<float>(site_omega[site] * dwell_[i]);
+  }
+}
+
+std::vector<RateStatistic> SiteStatistics::for_omega(const FloatMatrix& table, std::span<const int> site_group) const {
+  require_fresh();
+  std::vector<RateStatistic> statistics(sites());
+  for (int site = 0; site < sites(); ++site) {
+    double exposure = 0;
+    std::size_t term = start_[site + 1];
+    for (std::size_t i = dwell_start_[site + 1]; i-- > dwell_start_[site];)
+      exposure -= dwell_[i] * table[terms_[--term].row][site_group[site]];
+    statistics[site] = {nonsynonymous_[site], std::max(0.0, exposure)};
+  }
+  return statistics;
 }
 
 void SiteStatistics::sum_by(std::span<const int> site_group, int groups, FloatMatrix& totals) const {

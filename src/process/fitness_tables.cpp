@@ -91,7 +91,6 @@ NucleotideMatrix sum_exposures(const CodonGraph& graph, const StatisticRows& row
         factor[pair] = hn::Exp(d, hn::Max(hn::Load(d, table[rows.change(level, pair)] + column), hn::Set(d, -50.0F)));
       }
       const auto dwell = [&](int codon) { return totals[rows.dwell(level, codon)] + column; };
-      for (const auto& edge : graph.synonymous_edges()) sums[edge.nucleotides] += hn::Load(d, dwell(edge.codon));
       for (const auto& edge : graph.nonsynonymous_edges()) {
         sums[edge.nucleotides] = hn::MulAdd(hn::Load(d, dwell(edge.codon)), factor[edge.pair], sums[edge.nucleotides]);
       }
@@ -121,8 +120,10 @@ void tabulate_fitness(const CodonMutation& mutation, const StrengthLevels& level
 }
 
 NucleotideMatrix nucleotide_exposures(const CodonGraph& graph, const StatisticRows& rows, const FloatMatrix& totals,
-                                      const FloatMatrix& table) {
-  return HWY_DYNAMIC_DISPATCH(sum_exposures)(graph, rows, totals, table);
+                                      const FloatMatrix& table, const std::array<double, kCodons>& codon_lengths) {
+  NucleotideMatrix exposures = HWY_DYNAMIC_DISPATCH(sum_exposures)(graph, rows, totals, table);
+  for (const auto& edge : graph.synonymous_edges()) exposures[edge.nucleotides] += codon_lengths[edge.codon];
+  return exposures;
 }
 
 }  // namespace codonbayes

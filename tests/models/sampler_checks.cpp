@@ -21,6 +21,10 @@ Quantities observe(const Sampler& sampler) {
   for (std::size_t i = 0; i < variables.size(); ++i) {
     const Variable& variable = variables[i];
     if (variable.dimensions.empty()) quantities[variable.name] = state[i][0];
+    // A site's counts follow its data too closely to show whether they move.
+    const bool is_count = variable.column == "synonymous" || variable.column == "nonsynonymous";
+    if (variable.table == "sites" && variable.indexed_by.empty() && !is_count)
+      quantities["first " + variable.name] = state[i][0];
     if (variable.indexed_by.empty()) continue;
     const auto& rows = state[std::ranges::find(variables, variable.indexed_by, &Variable::name) - variables.begin()];
     const std::size_t width = sampler.schema().size_of(variable);

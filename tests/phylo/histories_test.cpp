@@ -214,7 +214,8 @@ TEST_F(Statistics, OfBranchesAreThoseOfAWalkAlongTheHistories) {
       expected[branch].exposure -= fraction * rates[codon][codon];
     });
   }
-  const auto found = branch_statistics(histories, model.mutation(), table, 1, model.site_group);
+  const auto found =
+      branch_statistics(histories, model.mutation(), table, 1, model.site_group, std::vector(alignment.sites, 1.0));
   for (int node = 1; node < tree.size(); ++node) {
     EXPECT_EQ(found[node].events, expected[node].events);
     EXPECT_NEAR(found[node].exposure, expected[node].exposure, 1e-5);
@@ -239,7 +240,8 @@ TEST_F(Statistics, OfSitesAndNucleotidesAddUpToTheDensityOfTheHistories) {
   for (int row = 0; row < sites.rows().dwell(0, 0); ++row) found += totals[row][0] * table[row][0];
   for (int x = 0; x < kNucleotides; ++x)
     found += sites.root_nucleotides()[x] * std::log(model.parameters.frequencies[x]);
-  const NucleotideMatrix exposures = nucleotide_exposures(model.graph, sites.rows(), totals, table);
+  const NucleotideMatrix exposures =
+      nucleotide_exposures(model.graph, sites.rows(), totals, table, sites.codon_lengths());
   const NucleotideMatrix mutation = model.mutation().nucleotide_rates;
   double found_exit = 0;
   for (std::size_t change = 0; change < mutation.size(); ++change) {

@@ -35,7 +35,7 @@ struct OneProfile {
 
   [[nodiscard]] SiteProcesses processes() const {
     return effects.processes(
-        mutation(), site_group, [this](int /*group*/) { return parameters.log_profile; }, lengths);
+        mutation(), site_group, [this](int /*site*/) { return Selection{parameters.log_profile}; }, lengths);
   }
 
   [[nodiscard]] dense::Matrix generator(int node) const {

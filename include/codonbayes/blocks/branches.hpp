@@ -9,11 +9,26 @@
 #include "codonbayes/data/dataset.hpp"
 #include "codonbayes/numeric/random.hpp"
 #include "codonbayes/phylo/branch_effects.hpp"
+#include "codonbayes/phylo/branch_statistics.hpp"
 #include "codonbayes/phylo/histories.hpp"
 
 namespace codonbayes {
 
 inline constexpr std::string_view kLengthUnit = "mutations per nucleotide";
+
+/// What the branches are updated given.
+struct SitesGiven {
+  const Histories& histories;
+  const CodonMutation& mutation;
+  SiteProfiles& profiles;  ///< The update may scale them.
+  std::span<const double> omegas;
+
+  /// For each node, one for each level.
+  [[nodiscard]] std::vector<RateStatistic> statistics(const StrengthLevels& levels) const {
+    return branch_statistics(histories, mutation, profiles.table(mutation, levels), levels.count(),
+                             profiles.site_column(), omegas);
+  }
+};
 
 /// Each branch's length and strength of selection, with their prior.
 class Branches {
@@ -34,9 +49,7 @@ class Branches {
   virtual void write_tips(Dataset& /*data*/) const {}
   /// Takes the input tree's lengths, and throws InputError if a value is lacking.
   virtual void take_given_values() = 0;
-  /// May also scale the profiles.
-  virtual void update(const Histories& histories, const CodonMutation& mutation, SiteProfiles& profiles, bool adapting,
-                      Stream& stream) = 0;
+  virtual void update(const SitesGiven& sites, bool adapting, Stream& stream) = 0;
 };
 
 /// Declares the tree, its dimension `branch`, and `tree_length` as the sum of these lengths.

@@ -39,7 +39,11 @@ class SiteProfiles {
   // Profiles that are given need none of these.
   virtual void start(std::uint64_t /*chain*/, Stream& /*stream*/) {}
   virtual void draw_from_prior(Stream& /*stream*/) {}
-  virtual void update(const SiteStatistics& /*sites*/, const CodonMutation& /*mutation*/, Randomness& /*random*/) {}
+  /// How many sweeps are worth making on one set of histories.
+  [[nodiscard]] virtual int sweeps_in_round() const { return 1; }
+  virtual void sweep(const SiteStatistics& /*sites*/, const CodonMutation& /*mutation*/, Randomness& /*random*/) {}
+  /// The moves that are too dear for every sweep.
+  virtual void end_round(const SiteStatistics& /*sites*/, const CodonMutation& /*mutation*/, Stream& /*stream*/) {}
   /// Throws InputError if the profiles are unknown.
   virtual void require_fixed() const {}
 

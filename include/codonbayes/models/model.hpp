@@ -32,9 +32,9 @@ struct Model {
   std::string name;
   std::string description;
   std::vector<Option> options = {};
-  std::vector<std::string> tables;  ///< Which of `profiles`, `traits` and `calibrations` it uses.
-  bool uses_root = false;           ///< If so it takes `--outgroup`, and refuses an unrooted tree.
-  bool uses_marks = false;          ///< If so it takes `--foreground` and `--foreground-clade`.
+  std::vector<std::string> tables = {};  ///< Which of `profiles`, `traits` and `calibrations` it uses.
+  bool uses_root = false;                ///< If so it takes `--outgroup`, and refuses an unrooted tree.
+  bool uses_marks = false;               ///< If so it takes `--foreground` and `--foreground-clade`.
 
   std::function<std::unique_ptr<Sampler>(const Analysis&, ChainKey)> make_sampler = {};
   /// At the tree's lengths and the fixed values.

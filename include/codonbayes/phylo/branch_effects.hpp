@@ -33,10 +33,9 @@ struct BranchEffects {
   [[nodiscard]] BranchLevels levels(const SiteTrees* trees = nullptr) const;
   [[nodiscard]] StrengthLevels strengths(std::span<const double> level_log_values) const;
 
-  /// The rates of sites whose profiles are `log_profile(group)`. Branches of one value share a table.
-  [[nodiscard]] SiteProcesses processes(const CodonMutation& mutation, std::span<const int> site_group,
-                                        std::function<AminoAcidVector(int)> log_profile,
-                                        std::span<const double> lengths) const;
+  /// The rates of sites with the profiles and omegas `of_site(site)`. Branches of one value share a table.
+  [[nodiscard]] SiteProcesses processes(const CodonMutation& mutation, std::vector<int> site_group,
+                                        std::function<Selection(int)> of_site, std::span<const double> lengths) const;
 
   bool operator==(const BranchEffects&) const = default;
 };

@@ -9,7 +9,8 @@
 
 namespace codonbayes {
 
-/// All that the histories say about a branch's length x: their density is x^events * exp(log_factors - x * exposure).
+/// All that the histories say about a factor x on some rates, such as a branch's length: their density is x^events *
+/// exp(log_factors - x * exposure).
 struct RateStatistic {
   double events = 0;
   double exposure = 0;
@@ -20,6 +21,7 @@ struct RateStatistic {
 /// the table from `tabulate_fitness`.
 [[nodiscard]] std::vector<RateStatistic> branch_statistics(const Histories& histories, const CodonMutation& mutation,
                                                            const FloatMatrix& table, int levels,
-                                                           std::span<const int> site_group);
+                                                           std::span<const int> site_group,
+                                                           std::span<const double> site_omega);
 
 }  // namespace codonbayes

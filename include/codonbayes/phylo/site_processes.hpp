@@ -18,11 +18,11 @@ struct GroupProcess {
 
 /// The map from (site, branch) to rates.
 struct SiteProcesses {
-  std::span<const int> site_group;
+  std::vector<int> site_group;
   std::vector<int> branch_class;    ///< By node.
   std::span<const double> lengths;  ///< By node.
-  /// Called from several threads at once.
-  std::function<void(int group, GroupProcess&)> fill;
+  /// Fills in the process of a site, which is that of its whole group. Called from several threads at once.
+  std::function<void(int site, GroupProcess&)> fill;
 };
 
 }  // namespace codonbayes

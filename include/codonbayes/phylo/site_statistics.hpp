@@ -7,6 +7,7 @@
 
 #include "codonbayes/numeric/float_matrix.hpp"
 #include "codonbayes/phylo/branch_effects.hpp"
+#include "codonbayes/phylo/branch_statistics.hpp"
 #include "codonbayes/phylo/histories.hpp"
 #include "codonbayes/process/fitness_tables.hpp"
 
@@ -35,6 +36,13 @@ class SiteStatistics {
   /// Sums the sites of each group into a column.
   void sum_by(std::span<const int> site_group, int groups, FloatMatrix& totals) const;
 
+  /// Multiplies each site's exposure to non-synonymous substitutions by its omega, in place of the last ones or of 1.
+  void set_omegas(std::span<const double> site_omega);
+  /// What each site's history says of its omega, if it has column `site_group[i]` of the table.
+  [[nodiscard]] std::vector<RateStatistic> for_omega(const FloatMatrix& table, std::span<const int> site_group) const;
+
+  /// The length spent in each codon by all sites.
+  [[nodiscard]] const std::array<double, kCodons>& codon_lengths() const { return codon_lengths_; }
   [[nodiscard]] const NucleotideMatrix& nucleotide_changes() const { return nucleotide_changes_; }
   [[nodiscard]] const std::array<double, kNucleotides>& root_nucleotides() const { return root_nucleotides_; }
 
@@ -55,6 +63,11 @@ class SiteStatistics {
   StatisticRows rows_;
   std::vector<Term> terms_;
   std::vector<std::size_t> start_;
+  // A site's terms end with its lengths in codons, which these hold as they are at an omega of 1.
+  std::vector<float> dwell_;
+  std::vector<std::size_t> dwell_start_{0};
+  std::vector<double> nonsynonymous_;
+  std::array<double, kCodons> codon_lengths_{};
   NucleotideMatrix nucleotide_changes_{};
   std::array<double, kNucleotides> root_nucleotides_{};
 };

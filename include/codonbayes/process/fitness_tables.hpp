@@ -43,8 +43,9 @@ void tabulate_fitness(const CodonMutation& mutation, const StrengthLevels& level
                       FloatMatrix& table);
 
 /// For each change of a nucleotide, what multiplies its mutation rate in the integral of the exit rates. `totals` holds
-/// the statistics of the sites of each column of `table`.
+/// the statistics of the sites of each column of `table`, and `codon_lengths` the length that all spend in each codon.
 [[nodiscard]] NucleotideMatrix nucleotide_exposures(const CodonGraph& graph, const StatisticRows& rows,
-                                                    const FloatMatrix& totals, const FloatMatrix& table);
+                                                    const FloatMatrix& totals, const FloatMatrix& table,
+                                                    const std::array<double, kCodons>& codon_lengths);
 
 }  // namespace codonbayes

@@ -1,0 +1,169 @@
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "codonbayes/blocks/site_omegas.hpp"
+#include "codonbayes/core/error.hpp"
+#include "codonbayes/numeric/moves.hpp"
+#include "omega_mixture.hpp"
+#include "partition_prior.hpp"
+
+namespace codonbayes {
+namespace {
+
+/// Classes whose values are gamma variates, with exponential priors on the mean and on the inverse of the shape. As it
+/// stands, each site is a class.
+class GammaOmegas : public SiteOmegas {
+ public:
+  GammaOmegas(Declarations& declared, const Settings& settings, std::size_t sites)
+      : SiteOmegas(sites),
+        prior_of_mean_(std::get<double>(settings.at("prior-omega-mean"))),
+        prior_of_dispersion_(std::get<double>(settings.at("prior-omega-dispersion"))) {
+    std::iota(site_class_.begin(), site_class_.end(), 0);
+    values_.assign(sites, 1);
+    declared.derived_scalar({"omega", "dN/dS, mean over sites", "", {}, Monitor::kHeadline},
+                            [this] { return mean_over_sites(); });
+    mean_is_free_ = declared.parameter({"omega_mean", "mean of the gamma law of omega", "", {}, Monitor::kSupporting},
+                                       {&mean_, 1}, Domain::kPositive);
+    dispersion_is_free_ = declared.parameter({"omega_dispersion", "inverse of its shape", "", {}, Monitor::kSupporting},
+                                             {&dispersion_, 1}, Domain::kPositive);
+    declared.hidden(
+        "omega_values", [this] { return values_; }, [this](const std::vector<double>& saved) { values_ = saved; });
+  }
+
+  [[nodiscard]] bool can_move() const override { return true; }
+
+  // The values start mild, so that the first histories are possible whatever the law.
+  void start(Stream& stream) override {
+    const double typical = 0.3 * std::exp(0.5 * stream.normal());
+    if (mean_is_free_) mean_ = typical;
+    for (double& value : values_) value = typical * std::exp(0.5 * stream.normal());
+  }
+
+  void draw_from_prior(Stream& stream) override {
+    if (mean_is_free_) mean_ = prior_of_mean_ * stream.exponential();
+    if (dispersion_is_free_) dispersion_ = prior_of_dispersion_ * stream.exponential();
+    for (double& value : values_) value = law().draw({}, stream);
+  }
+
+  // The law moves with the values integrated out, and then they are drawn afresh.
+  void update(std::span<const RateStatistic> sites, Stream& stream) override {
+    const std::vector<RateStatistic> sums = sum_by_class(sites, site_class_, classes());
+    Metropolis chain(
+        stream, [&] { return law().log_marginal(sums) - mean_ / prior_of_mean_ - dispersion_ / prior_of_dispersion_; });
+    double informative = 0;
+    for (const RateStatistic& sum : sums) informative += std::min(1.0, sum.events);
+    for (int move = 0; move < 2; ++move) {
+      if (mean_is_free_) chain.scale(mean_, 1.2 / std::sqrt(1 + informative));
+      if (dispersion_is_free_) chain.scale(dispersion_, 1.5 / std::sqrt(1 + informative));
+    }
+    for (int index = 0; index < classes(); ++index) values_[index] = law().draw(sums[index], stream);
+  }
+
+  void require_fixed() const override {
+    throw InputError({"--model"}, "this model has no one value of omega to compute a likelihood at",
+                     "choose another model");
+  }
+
+  [[nodiscard]] std::vector<double> probability_above_one(std::span<const RateStatistic> sites) const override {
+    std::vector<double> probabilities(sites.size());
+    std::ranges::transform(sites, probabilities.begin(),
+                           [this](const RateStatistic& site) { return law().probability_above_one(site); });
+    return probabilities;
+  }
+
+ protected:
+  [[nodiscard]] GammaLaw law() const { return {mean_, 1 / dispersion_}; }
+
+ private:
+  double prior_of_mean_;
+  double prior_of_dispersion_;
+  double mean_ = 1;
+  double dispersion_ = 1;
+  bool mean_is_free_;
+  bool dispersion_is_free_;
+};
+
+/// The classes are the occupied components of a Dirichlet process.
+class ProcessOmegas final : public GammaOmegas {
+ public:
+  ProcessOmegas(Declarations& declared, const Settings& settings, std::size_t sites)
+      : GammaOmegas(declared, settings, sites), partition_(PartitionPrior::make(declared, settings)) {
+    declared.derived_scalar({"components", "number of occupied components", "", {}, Monitor::kSupporting},
+                            [this] { return classes(); });
+    checkpoint_classes(declared);
+  }
+
+  void start(Stream& stream) override {
+    const int components = partition_->start(stream.uniform() < 0.5 ? 2 : 100);
+    for (int& component : site_class_) component = stream.below(components);
+    values_.resize(partition_->keep_occupied(site_class_).size());
+    GammaOmegas::start(stream);
+  }
+
+  void draw_from_prior(Stream& stream) override {
+    site_class_ = partition_->draw_from_prior(static_cast<int>(site_class_.size()), stream);
+    values_.resize(partition_->keep_occupied(site_class_).size());
+    GammaOmegas::draw_from_prior(stream);
+  }
+
+  void update(std::span<const RateStatistic> sites, Stream& stream) override {
+    constexpr int kSweeps = 5;
+    for (int sweep = 0; sweep < kSweeps; ++sweep) {
+      allocate(sites, stream);
+      GammaOmegas::update(sites, stream);
+    }
+  }
+
+  // That of the component which the site is in.
+  [[nodiscard]] std::vector<double> probability_above_one(std::span<const RateStatistic> sites) const override {
+    std::vector<double> by_class = GammaOmegas::probability_above_one(sum_by_class(sites, site_class_, classes()));
+    std::vector<double> probabilities(sites.size());
+    std::ranges::transform(site_class_, probabilities.begin(), [&](int component) { return by_class[component]; });
+    return probabilities;
+  }
+
+ private:
+  void allocate(std::span<const RateStatistic> sites, Stream& stream) {
+    std::vector<int> sizes(classes());
+    for (const int component : site_class_) ++sizes[component];
+    std::vector<double> weights = vector_of<double>(partition_->draw_candidates(sizes, stream));
+    for (double& weight : weights) weight = std::exp(weight);
+    std::vector<double> candidates = values_;
+    while (candidates.size() < weights.size()) candidates.push_back(law().draw({}, stream));
+
+    OmegaMixture mixture(candidates, weights);
+    for (std::size_t site = 0; site < sites.size(); ++site) {
+      if (weights[site_class_[site]] > 0) site_class_[site] = mixture.draw_class(sites[site], stream);
+    }
+    values_.clear();
+    for (const int candidate : partition_->keep_occupied(site_class_)) values_.push_back(candidates[candidate]);
+  }
+
+  std::unique_ptr<PartitionPrior> partition_;
+};
+
+}  // namespace
+
+std::vector<Option> gamma_omega_options() {
+  return {
+      {"prior-omega-mean", 1.0, "mean of the exponential prior on the mean of the gamma law of omega", 1e-3, 100},
+      {"prior-omega-dispersion", 1.0, "mean of the exponential prior on the inverse of its shape", 1e-3, 100},
+  };
+}
+
+std::unique_ptr<SiteOmegas> make_gamma_omegas(Declarations& declared, const Settings& settings, std::size_t sites) {
+  return std::make_unique<GammaOmegas>(declared, settings, sites);
+}
+
+std::vector<Option> process_omega_options() {
+  std::vector<Option> options = gamma_omega_options();
+  for (const Option& option : PartitionPrior::options()) options.push_back(option);
+  return options;
+}
+
+std::unique_ptr<SiteOmegas> make_process_omegas(Declarations& declared, const Settings& settings, std::size_t sites) {
+  return std::make_unique<ProcessOmegas>(declared, settings, sites);
+}
+
+}  // namespace codonbayes
