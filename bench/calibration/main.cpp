@@ -29,7 +29,14 @@ Analysis prior_analysis(Request& request) {
   if (!request.choices.flag("keep-lengths")) {
     for (Node& node : data.tree.nodes) node.length.reset();
   }
-  return analysis_of(request, std::move(data));
+  Analysis analysis = analysis_of(request, std::move(data));
+  // Standardised traits would give each fit a prior that depends on its data, and is not the one they came from.
+  const auto raw_traits = analysis.settings.find("prior-raw-traits");
+  if (raw_traits != analysis.settings.end() &&
+      (!analysis.data.traits.empty() || analysis.fixed.contains("covariance"))) {
+    raw_traits->second = true;
+  }
+  return analysis;
 }
 
 std::vector<Ranks> run_replicates(const Request& request, const Analysis& analysis) {
