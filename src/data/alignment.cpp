@@ -39,9 +39,13 @@ std::string to_fasta(const Alignment& alignment, const GeneticCode& code) {
         symbol == kMissing ? "---" : covering_letters(alignment.codons(static_cast<Symbol>(symbol), code));
   }
   std::string text;
+  auto unknown = alignment.unknown.begin();
   for (std::size_t taxon = 0; taxon < alignment.taxa.size(); ++taxon) {
     text += '>' + with_underscores(alignment.taxa[taxon]) + '\n';
     for (std::size_t site = 0; site < alignment.sites; ++site) text += spelling[alignment.at(taxon, site)];
+    for (; unknown != alignment.unknown.end() && unknown->first == taxon; ++unknown) {
+      text.replace(text.size() - 3 * (alignment.sites - unknown->second), 3, "NNN");
+    }
     text += '\n';
   }
   return text;

@@ -87,6 +87,7 @@ class Encoder {
   /// Appends the loaded row's codons.
   void encode(const Sequence& row) {
     const std::size_t sites = row.length / 3;
+    const std::size_t taxon = rows_++;
     alignment_.symbols.resize(alignment_.symbols.size() + sites);
     const std::span symbols = std::span(alignment_.symbols).last(sites);
     std::vector<std::size_t> stops;
@@ -95,11 +96,14 @@ class Encoder {
     for (std::size_t site = 0; site < sites; ++site) {
       const Triplet triplet = triplet_at(meanings + 3 * site);
       Symbol symbol = symbol_of_[triplet];
-      if (symbol >= kPartGap) [[unlikely]] {
+      if (symbol >= kUnknown) [[unlikely]] {
         if (symbol == kUnseen) symbol = symbol_of_[triplet] = classify(triplet);
         if (symbol == kStop) stops.push_back(site);
         if (symbol == kPartGap) ++partial;
-        if (symbol >= kPartGap) symbol = kMissing;
+        if (symbol >= kUnknown) {
+          symbol = kMissing;
+          alignment_.unknown.emplace_back(taxon, site);
+        }
       }
       symbols[site] = symbol;
     }
@@ -111,6 +115,8 @@ class Encoder {
     if (!stops.empty() && stops.back() >= end) {
       terminal_stops_.add(row, 1);
       if (stops.back() + 1 == sites) ++stops_in_last_column_;
+      // A protein has no position for the stop that ends it.
+      alignment_.unknown.erase(std::ranges::lower_bound(alignment_.unknown, std::pair(taxon, stops.back())));
       stops.pop_back();
     }
     if (stops.empty()) return;
@@ -154,6 +160,7 @@ class Encoder {
   static constexpr Symbol kUnseen = std::numeric_limits<Symbol>::max();
   static constexpr Symbol kStop = kUnseen - 1;
   static constexpr Symbol kPartGap = kUnseen - 2;
+  static constexpr Symbol kUnknown = kUnseen - 3;
 
   void resolve_other_letters(const Sequence& row) {
     for (std::size_t i = 0; i < std::min(meanings_.size(), first_.size()); ++i) {
@@ -179,7 +186,7 @@ class Encoder {
     if (compatible == 0) return triplet == 0 ? kMissing : kPartGap;
     const CodonSet sense = compatible & code_.sense_codons();
     if (sense == 0) return kStop;
-    if (sense == code_.sense_codons()) return kMissing;
+    if (sense == code_.sense_codons()) return kUnknown;
     if (std::has_single_bit(sense)) return static_cast<Symbol>(std::countr_zero(sense));
     auto& known = alignment_.ambiguities;
     const auto index = static_cast<std::size_t>(std::ranges::find(known, sense) - known.begin());
@@ -259,6 +266,7 @@ class Encoder {
     }
     symbols.resize(rows * kept);
     alignment_.sites = kept;
+    std::erase_if(alignment_.unknown, [&](const auto& codon) { return codon.second == kept; });
     return true;
   }
 
@@ -269,6 +277,7 @@ class Encoder {
   std::vector<std::uint8_t> meanings_;
   std::vector<std::uint8_t> first_;
   Alignment alignment_;
+  std::size_t rows_ = 0;
 
   std::vector<InnerStops> inner_stops_;
   std::vector<bool> inner_stop_triplets_ = std::vector<bool>(kTriplets);

@@ -71,14 +71,14 @@ TEST(AlignmentFormats, OtherContentIsNamed) {
 
 TEST(Codons, AmbiguitiesAreSetsOfSenseCodons) {
   const Inputs inputs = pair_of("TANTGRGC?NNN", "TAYTGGGCX~~~");
-  EXPECT_EQ(inputs.read("alignment"), ">a\nTAYTGGGCN---\n>b\nTAYTGGGCN---\n");
+  EXPECT_EQ(inputs.read("alignment"), ">a\nTAYTGGGCNNNN\n>b\nTAYTGGGCN---\n");
   EXPECT_EQ(inputs.load().alignment.ambiguities.size(), 2U);
   EXPECT_EQ(inputs.notices(), "");
 }
 
 TEST(Codons, PartGapsAndFrameshiftsAreMissing) {
   const Inputs inputs = pair_of("TG-!!AATG", "ATGATGATG");
-  EXPECT_EQ(inputs.read("alignment"), ">a\n------ATG\n>b\nATGATGATG\n");
+  EXPECT_EQ(inputs.read("alignment"), ">a\nNNNNNNATG\n>b\nATGATGATG\n");
   EXPECT_THAT(inputs.notices(), says("2 codons with a partial gap", "in a."));
 }
 
@@ -99,7 +99,7 @@ TEST(Codons, AnInnerStopNamesTheCodeThatExplainsIt) {
   EXPECT_THAT(inputs.refusal(), says("alignment:3:4", "codon 3 of 'a' is TGA", "--genetic-code 2", "--mask-stops"));
   EXPECT_THAT(pair_of("AGATGACCC", "ATGAAATGG").refusal(), says("--genetic-code 3"));  // AGA is a stop in code 2.
   inputs.mask_stops = true;
-  EXPECT_EQ(inputs.read("alignment"), ">a\nATGAAA---CCC\n>b\nATGAAATGGAGA\n");
+  EXPECT_EQ(inputs.read("alignment"), ">a\nATGAAANNNCCC\n>b\nATGAAATGGAGA\n");
   EXPECT_THAT(inputs.notices(), says("1 codon with an inner stop"));
   inputs.genetic_code = 7;
   EXPECT_THAT(inputs.refusal(), says("no NCBI genetic code 7"));

@@ -50,7 +50,9 @@ bool mentions(std::string text, std::string item) {
 /// The data as statements that do not depend on the order of taxa or of children.
 std::set<std::string> facts(const Dataset& data) {
   std::set<std::string> all;
-  const auto fasta = split(to_fasta(data.alignment, data.code), '\n');
+  Alignment as_models_see_it = data.alignment;
+  as_models_see_it.unknown.clear();
+  const auto fasta = split(to_fasta(as_models_see_it, data.code), '\n');
   for (std::size_t taxon = 0; taxon < data.alignment.taxa.size(); ++taxon) {
     all.insert(fasta[2 * taxon] + ' ' + fasta[2 * taxon + 1]);
     for (const Trait& trait : data.traits)

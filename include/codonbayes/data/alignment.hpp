@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "codonbayes/data/genetic_code.hpp"
@@ -20,6 +21,9 @@ struct Alignment {
   std::vector<Symbol> symbols;  ///< One taxon after another.
   /// What symbol `kMissing + 1 + i` stands for: at least two sense codons, and not all.
   std::vector<CodonSet> ambiguities;
+  /// The taxon and site, in order, of each missing codon that is not a gap, such as NNN. No model tells the two apart,
+  /// but only this kind has a position in its sequence.
+  std::vector<std::pair<std::size_t, std::size_t>> unknown = {};
 
   [[nodiscard]] static Alignment all_missing(std::vector<std::string> taxa, std::size_t sites);
 
@@ -29,8 +33,8 @@ struct Alignment {
   bool operator==(const Alignment&) const = default;
 };
 
-/// One line a sequence, with `---` for a missing codon and IUPAC letters for an ambiguous one. White space would end a
-/// name, so it is written as underscores.
+/// One line a sequence, with `---` for a gap and IUPAC letters for an ambiguous or unknown codon. White space would end
+/// a name, so it is written as underscores.
 [[nodiscard]] std::string to_fasta(const Alignment& alignment, const GeneticCode& code);
 
 }  // namespace codonbayes
