@@ -48,7 +48,8 @@ Covariance::Covariance(Declarations& declared, const Settings& settings, const s
       scales_(size_, 1),
       matrices_{std::vector<double>(names.size() * names.size()), std::vector<double>(names.size() * names.size())} {
   if (is_log_uniform_)
-    refuse_changed(settings, {options()[0]}, "has no effect on BayesCode's prior", "--prior-bayescode-covariance");
+    refuse_changed(settings, options(), "prior-deviation-", "has no effect on BayesCode's prior",
+                   "leave out --prior-bayescode-covariance");
   for (double& unit : units_) unit *= std::get<double>(settings.at("prior-deviation-scale"));
   auto covariance = as_matrix(matrices_.covariance, size_);
   covariance.setIdentity();
@@ -90,10 +91,17 @@ double Covariance::log_prior() const {
   return density;
 }
 
-std::vector<double> Covariance::draw_change(Stream& stream) const {
+std::vector<double> Covariance::draw_change(std::span<const double> known, Stream& stream) const {
   Eigen::VectorXd normals(size_);
   for (double& normal : normals) normal = stream.normal();
-  const Eigen::VectorXd change = MatrixXd(as_matrix(matrices_.covariance, size_).llt().matrixL()) * normals;
+  MatrixXd covariance = as_matrix(matrices_.covariance, size_);
+  Eigen::VectorXd change = MatrixXd(covariance.llt().matrixL()) * normals;
+  for (int i = 0; i < size_; ++i) {
+    if (std::isnan(known[i])) continue;
+    const Eigen::VectorXd slopes = covariance.col(i) / covariance(i, i);
+    change += slopes * (known[i] - change[i]);
+    covariance -= slopes * covariance.row(i).eval();
+  }
   return {change.begin(), change.end()};
 }
 

@@ -31,8 +31,8 @@ class Covariance {
   [[nodiscard]] bool is_free() const { return is_free_; }
   [[nodiscard]] double variance(int i) const { return matrices_.covariance[i * size_ + i]; }
   [[nodiscard]] double precision(int i, int j) const { return matrices_.precision[i * size_ + j]; }
-  /// A draw of the change over one unit of time.
-  [[nodiscard]] std::vector<double> draw_change(Stream& stream) const;
+  /// A draw of the change over one unit of time, given its elements that are not NaN in `known`.
+  [[nodiscard]] std::vector<double> draw_change(std::span<const double> known, Stream& stream) const;
 
   void start(Stream& stream);
   void draw_from_prior(Stream& stream);

@@ -142,8 +142,14 @@ class DatedBranches final : public Branches {
     for (int node = 1; node < tree().size(); ++node) {
       set(NodeValues::kEffect, node, background);
       const double deviation = std::sqrt(state_.ages.duration(node));
+      std::vector<double> known(state_.covariance.size(), NAN);
+      for (int column = values.first_brownian(); column < NodeValues::kFirstTrait; ++column) {
+        const std::vector<double>& given = values[column].values;
+        if (!values[column].is_latent)
+          known[column - values.first_brownian()] = (given[node] - given[state_.parent[node]]) / deviation;
+      }
       int column = values.first_brownian();
-      for (const double change : state_.covariance.draw_change(stream)) {
+      for (const double change : state_.covariance.draw_change(known, stream)) {
         set(column, node, values[column].values[state_.parent[node]] + deviation * change);
         ++column;
       }

@@ -8,7 +8,7 @@
 namespace codonbayes {
 namespace {
 
-// A kind of move has a step size for each node, class or column. `kShiftSubtree` is followed by a kind for each column.
+// A kind of move has a step size for each node, class or column. `kShiftSubtree` is followed by the same for the rate.
 enum Kind {
   kShiftEffect = NodeValues::kEffect,
   kShiftRate = NodeValues::kRate,
@@ -25,7 +25,7 @@ int steps_per_kind(const DatedTree& state) { return std::max(state.tree.size(), 
 }  // namespace
 
 std::size_t DatedMoves::step_count(const DatedTree& state) {
-  return static_cast<std::size_t>(kShiftSubtree + state.values.size()) * steps_per_kind(state);
+  return static_cast<std::size_t>(kShiftSubtree + NodeValues::kFirstTrait) * steps_per_kind(state);
 }
 
 DatedMoves::DatedMoves(DatedTree& state, BranchResponse& response, const SiteProfiles& profiles,
@@ -64,9 +64,9 @@ void DatedMoves::sweep() {
     // A move that costs the whole subtree is made less often, which keeps a sweep linear in the size of the tree.
     const int size = state_.end[node] - node;
     const bool is_turn = size > 1 && stream_.uniform() < (node == 0 ? 0.25 : 2.0 / size);
-    for (int column = values.first_brownian(); column < values.size(); ++column) {
+    for (int column = values.first_brownian(); column < NodeValues::kFirstTrait; ++column) {
       if (!values[column].is_latent) continue;
-      if (column < NodeValues::kFirstTrait && (node > 0 || is_turn)) shift_node(column, node);
+      if (node > 0 || is_turn) shift_node(column, node);
       if (is_turn) shift_subtree(column, node);
     }
     if (!state_.ages.are_free() || size == 1) continue;
@@ -83,7 +83,7 @@ void DatedMoves::sweep() {
     }
   }
 
-  draw_traits();
+  for (int column = NodeValues::kFirstTrait; column < values.size(); ++column) draw_trait(column);
   draw_covariance();
   posterior_.refresh();
   const int target = values.first_brownian() + stream_.below(state_.covariance.size());
@@ -94,29 +94,12 @@ void DatedMoves::sweep() {
   }
 }
 
-DatedMoves::Conditional DatedMoves::conditional(int column, int node) const {
-  const NodeValues& values = state_.values;
-  const int first = values.first_brownian();
-  const double value = values[column].values[node];
-  double precision = 0;
-  double slope = 0;
-  const auto add_neighbour = [&](int other, int branch) {
-    const double weight = 1 / state_.ages.duration(branch);
-    precision += weight * state_.covariance.precision(column - first, column - first);
-    for (int j = first; j < values.size(); ++j) {
-      slope += weight * state_.covariance.precision(column - first, j - first) *
-               (values[j].values[other] - values[j].values[node]);
-    }
-  };
-  for (int child = node + 1; child < state_.end[node]; child = state_.end[child]) add_neighbour(child, child);
-  if (node > 0) {
-    add_neighbour(state_.parent[node], node);
-  } else {
-    const auto [mean, deviation] = values[column].root_prior;
-    precision += 1 / (deviation * deviation);
-    slope += (mean - value) / (deviation * deviation);
-  }
-  return {value + slope / precision, precision};
+double DatedMoves::prior_precision(int column, int node) const {
+  double weights = node > 0 ? 1 / state_.ages.duration(node) : 0;
+  for (int child = node + 1; child < state_.end[node]; child = state_.end[child])
+    weights += 1 / state_.ages.duration(child);
+  const int dimension = column - state_.values.first_brownian();
+  return weights * state_.covariance.precision(dimension, dimension);
 }
 
 double DatedMoves::events_around(int node) const {
@@ -127,7 +110,7 @@ double DatedMoves::events_around(int node) const {
 
 void DatedMoves::shift_node(int column, int node) {
   double& value = state_.values[column].values[node];
-  tuned(column, node, 1 / std::sqrt(conditional(column, node).precision + events_around(node) / 4), [&](double step) {
+  tuned(column, node, 1 / std::sqrt(prior_precision(column, node) + events_around(node) / 4), [&](double step) {
     const double old = value;
     value += step;
     if (posterior_.accept_at_node(node, 0, stream_)) return true;
@@ -139,7 +122,7 @@ void DatedMoves::shift_node(int column, int node) {
 void DatedMoves::shift_subtree(int column, int node) {
   const int dimension = column - state_.values.first_brownian();
   const double deviation =
-      node == 0 ? 0.2 * state_.values[column].unit
+      node == 0 ? 0.2
                 : 1 / std::sqrt(state_.covariance.precision(dimension, dimension) / state_.ages.duration(node) +
                                 events_around(node));
   tuned(kShiftSubtree + column, node, deviation, [&](double step) {
@@ -218,16 +201,38 @@ void DatedMoves::scale_root_age() {
   });
 }
 
-void DatedMoves::draw_traits() {
-  for (int column = NodeValues::kFirstTrait; column < state_.values.size(); ++column) {
-    NodeValues::Column& trait = state_.values[column];
-    for (int node = 0; node < state_.tree.size(); ++node) {
-      if (trait.is_free[node] == 0) continue;
-      const auto [mean, precision] = conditional(column, node);
-      const double deviation = 1 / std::sqrt(precision);
-      // Mild overrelaxation speeds the spread of a change along short branches.
-      trait.values[node] = mean + deviation * overrelax_normal((trait.values[node] - mean) / deviation, stream_, -0.5);
+// Given the other columns, a trait is a Brownian process with a known drift on each branch. One pass up gathers what
+// the tips say of each node, and one pass down draws all nodes together.
+void DatedMoves::draw_trait(int column) {
+  const NodeValues& values = state_.values;
+  NodeValues::Column& trait = state_.values[column];
+  const int first = values.first_brownian();
+  const double variance_rate = 1 / state_.covariance.precision(column - first, column - first);
+  messages_.assign(state_.tree.size(), {});
+  for (int node = state_.tree.size() - 1; node > 0; --node) {
+    Message& own = messages_[node];
+    const int parent = state_.parent[node];
+    for (int j = first; j < values.size(); ++j) {
+      const double change = j == column ? 0 : values[j].values[node] - values[j].values[parent];
+      own.drift -= variance_rate * state_.covariance.precision(column - first, j - first) * change;
     }
+    own.variance = variance_rate * state_.ages.duration(node);
+    const bool is_known = trait.is_free[node] == 0;
+    const double share = is_known ? 1 / own.variance : 1 / (1 + own.variance * own.precision);
+    const double precision = is_known ? 1 : own.precision;
+    messages_[parent].precision += share * precision;
+    messages_[parent].weighted_mean +=
+        share * ((is_known ? trait.values[node] : own.weighted_mean) - precision * own.drift);
+  }
+
+  messages_[0].variance = trait.root_prior.deviation * trait.root_prior.deviation;
+  for (int node = 0; node < state_.tree.size(); ++node) {
+    if (trait.is_free[node] == 0) continue;
+    const Message& own = messages_[node];
+    const double expected = node == 0 ? trait.root_prior.mean : trait.values[state_.parent[node]] + own.drift;
+    const double variance = own.variance / (1 + own.variance * own.precision);
+    trait.values[node] =
+        expected + variance * (own.weighted_mean - own.precision * expected) + std::sqrt(variance) * stream_.normal();
   }
 }
 

@@ -20,17 +20,20 @@ class DatedMoves {
   void sweep();
 
  private:
-  /// The normal law that the Brownian prior gives one value, given all others.
-  struct Conditional {
-    double mean;
-    double precision;
+  /// For `draw_trait`: what the tips below a node say of its value, and the law of the change on the branch above it.
+  struct Message {
+    double precision = 0;
+    double weighted_mean = 0;  ///< Mean times precision.
+    double drift = 0;
+    double variance = 0;
   };
 
   /// Calls `move(step)`, which says whether it was accepted, and tunes the size of the steps during warm-up.
   template <typename Move>
   void tuned(int kind, int index, double deviation, const Move& move);
 
-  [[nodiscard]] Conditional conditional(int column, int node) const;
+  /// Of one value given all others.
+  [[nodiscard]] double prior_precision(int column, int node) const;
   [[nodiscard]] double events_around(int node) const;
   /// Runs `change`, and restores the column within the subtree unless that returns true.
   template <typename Change>
@@ -42,7 +45,7 @@ class DatedMoves {
   void move_age(int node);
   void scale_subtree_ages(int node);
   void scale_root_age();
-  void draw_traits();
+  void draw_trait(int column);
   void draw_covariance();
   void shear_with_covariance(int target, int source);
 
@@ -53,6 +56,7 @@ class DatedMoves {
   bool adapting_;
   Stream& stream_;
   std::vector<double> saved_;
+  std::vector<Message> messages_;
 };
 
 }  // namespace codonbayes

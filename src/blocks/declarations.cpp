@@ -125,11 +125,11 @@ void Declarations::restore(const Arrays& checkpoint) {
   for (const auto& refresh : refreshers_) refresh();
 }
 
-void refuse_changed(const Settings& settings, const std::vector<Option>& options, const std::string& why,
-                    const std::string& other) {
+void refuse_changed(const Settings& settings, const std::vector<Option>& options, std::string_view prefix,
+                    const std::string& why, const std::string& otherwise) {
   for (const Option& option : options) {
-    if (settings.at(option.name) == option.default_value) continue;
-    throw InputError({"--" + option.name}, "this option " + why, "leave out either it or " + other);
+    if (!option.name.starts_with(prefix) || settings.at(option.name) == option.default_value) continue;
+    throw InputError({"--" + option.name}, "this option " + why, "leave it out, or " + otherwise);
   }
 }
 

@@ -12,7 +12,7 @@ namespace codonbayes {
 std::vector<Option> NodeAges::options() {
   return {
       {"fixed-ages", false, "take the ages from the lengths of the tree, which must be ultrametric"},
-      {"calibration-tail", 0.025, "probability beyond each bound that has no tail of its own; 0 makes it hard", 0,
+      {"calibration-tail", 0.025, "share of a calibration's own density beyond each bound; 0 makes bounds hard", 0,
        0.25},
   };
 }

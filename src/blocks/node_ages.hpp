@@ -22,7 +22,12 @@ class NodeAges {
   [[nodiscard]] bool are_calibrated() const { return are_calibrated_; }
   /// Relative to the root's age.
   [[nodiscard]] double duration(int node) const { return relative[tree_.nodes[node].parent] - relative[node]; }
-  [[nodiscard]] double log_prior(int node) const { return bounds_[node].log_density(relative[node] * root_age); }
+  [[nodiscard]] double log_prior(int node) const {
+    // Without a floor, two tips with the same traits and sequences would be infinitely likely to have just split.
+    constexpr double kYoungestSplit = 1e-6;
+    if (are_free_ && relative[node] == 0 && duration(node) < kYoungestSplit) return -INFINITY;
+    return bounds_[node].log_density(relative[node] * root_age);
+  }
 
   /// Anywhere within all bounds.
   void start(Stream& stream);

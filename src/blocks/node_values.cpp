@@ -4,6 +4,7 @@
 #include <map>
 
 #include "codonbayes/core/error.hpp"
+#include "trait_checks.hpp"
 
 namespace codonbayes {
 namespace {
@@ -61,11 +62,11 @@ NodeValues::NodeValues(Declarations& declared, const Settings& settings, const D
   };
   columns_.push_back(latent_column("log_" + short_name(effect), tree.size(), root_prior(short_name(effect))));
   columns_.push_back(latent_column("log_mutation_rate", tree.size(), root_prior("rate")));
+  require_informative_traits(data.traits, std::get<bool>(settings.at("prior-raw-traits")));
   for (const Trait& trait : data.traits) add_trait(trait, tree, settings);
   if (is_relative_to_root_) {
-    const std::vector<Option> all = options(effect);
-    refuse_changed(settings, {all[0], all[1]}, "has no effect on free profiles, where Ne is 1 at the root",
-                   "the free profiles, by giving --profiles");
+    refuse_changed(settings, options(effect), "prior-root-ne-",
+                   "has no effect on free profiles, where Ne is 1 at the root", "give --profiles");
   }
 
   std::vector<std::string> labels;
@@ -75,10 +76,14 @@ NodeValues::NodeValues(Declarations& declared, const Settings& settings, const D
   declare_column(declared, columns_[kRate], "log mutation rate", "mutations per nucleotide in the root's age");
   declare_traits(declared);
   declare_classes(declared, tree);
+  if (classes_.empty())
+    refuse_changed(settings, options(effect), "prior-class-", "has no effect without marked branches",
+                   "mark some with --foreground");
 }
 
 void NodeValues::add_trait(const Trait& trait, const Tree& tree, const Settings& settings) {
-  Column column = latent_column(trait.name, tree.size(), {});
+  const bool is_taken = trait.name == columns_[kEffect].name || trait.name == columns_[kRate].name;
+  Column column = latent_column(is_taken ? "trait_" + trait.name : trait.name, tree.size(), {});
   std::vector<double> observed;
   for (int node = 0; node < tree.size(); ++node) {
     if (!tree.is_tip(node) || std::isnan(trait.values[tree.nodes[node].taxon])) continue;
@@ -86,12 +91,6 @@ void NodeValues::add_trait(const Trait& trait, const Tree& tree, const Settings&
     if (std::get<bool>(settings.at("prior-only"))) continue;
     column.is_free[node] = 0;
     column.is_latent = false;
-  }
-  const auto [least, most] = std::ranges::minmax_element(observed);
-  if (observed.size() > 1 && *least == *most) {
-    throw InputError({"--traits"},
-                     "'" + trait.name + "' has the same value in every taxon, so its changes have no variance",
-                     "remove that column");
   }
 
   double mean = 0;

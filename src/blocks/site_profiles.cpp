@@ -78,7 +78,7 @@ std::unique_ptr<SiteProfiles> SiteProfiles::make(Declarations& declared, const S
   if (data.profiles.empty()) {
     profiles = std::make_unique<ProfileMixture>(declared, settings, static_cast<int>(data.alignment.sites));
   } else {
-    refuse_changed(settings, options(), "has no effect on measured profiles", "--profiles");
+    refuse_changed(settings, options(), "", "has no effect on measured profiles", "leave out --profiles");
     profiles = make_measured(declared, data.profiles);
   }
   declared.derived_scalar(

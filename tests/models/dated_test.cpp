@@ -2,7 +2,6 @@
 #include <gtest/gtest.h>
 
 #include <cmath>
-#include <numbers>
 
 #include "codonbayes/core/error.hpp"
 #include "sampler_checks.hpp"
@@ -70,6 +69,14 @@ TEST(DatedJointLaw, FreeProfilesWithClassesOfNe) {
   expect_joint_law_is_kept(mutsel_ne(), analysis, 1500, 2);
 }
 
+TEST(DatedJointLaw, CutProfilesOfFixedConcentrationWithAFixedCovariance) {
+  Analysis analysis = with_free_profiles();
+  analysis.settings["max-components"] = 3L;
+  analysis.settings["prior-largest-change"] = 4.0;
+  analysis.fixed = {{"base_concentration", {15}}, {"covariance", {1.5, 0.2, 0.2, 0.1}}};
+  expect_joint_law_is_kept(mutsel_ne(), analysis, 1000, 2);
+}
+
 TEST(DatedJointLaw, OmegaWithAPolytomy) {
   Analysis analysis = for_joint_test(node_omega(), 30);
   analysis.data.tree = tree_from_parents({0, 1, 1, 0, 4, 4, 4});
@@ -134,6 +141,49 @@ TEST(DatedPrior, PutsTheStatedMassBeyondSoftBoundsAndNoneBeyondHardOnes) {
                      {share_below("age[root]", 80, 0.5), share_below("age[n1]", 15, 0.75)});
 }
 
+TEST(DatedPrior, FollowsItsOptionsAndTheScaleOfEachTrait) {
+  Analysis analysis = on_gaps(mutsel_ne(), 1);
+  analysis.data.profiles = random_profiles(1, 1);
+  analysis.data.tree.nodes[4].mark = 1;
+  analysis.data.traits = {{"grams", {1e6, 3e6, NAN, NAN, 5e6}}};
+  analysis.settings["prior-only"] = true;
+  analysis.settings["prior-class-log-sd"] = 0.3;
+  analysis.settings["prior-deviation-scale"] = 0.1;
+  analysis.settings["prior-root-ne-median"] = 2.0;
+  analysis.settings["prior-root-ne-log-sd"] = 0.5;
+  // Under a root that is all but fixed at 100, n1 is uniform times a density that is 1 above 90, and falls to a tenth
+  // of its tail's mass at 81.
+  analysis.data.calibrations = {{0, 99.99, 100.01, 0.0, 0.0}, {1, 90, INFINITY}};
+  const double tail = 90 * std::log(0.9) / std::log(0.1);
+  expect_prior_means(
+      mutsel_ne(), analysis, 1000,
+      {share_below("class_log_ratio[1]", 0.3, 0.841345), share_below("log_ne[root]", std::log(2) + 0.5, 0.841345),
+       share_below("traits[root,grams]", 3e6 + 3 * 2e6, 0.841345),
+       share_below("covariance[grams,grams]", 2e5 * 2e5, half_t(1)), share_below("age[n1]", 90, tail / (tail + 10)),
+       share_below("age[n1]", 81, 0.1 * tail / (tail + 10))});
+}
+
+TEST(Dated, DrawsTraitsAcrossABranchOfNoLength) {
+  // With n4 at the root's age, the root, n1 and n6 have their Brownian law given tips that are all 0 but one.
+  Analysis analysis = on_gaps(node_omega(), 1, {0.5, 0.5, 0.5, 1e-8, 1, 0.5, 0.5, 0.5});
+  analysis.data.traits = {{"size", {0, 0, 3, 0, 0}}};
+  analysis.settings["fixed-ages"] = true;
+  analysis.settings["prior-root-trait-sd"] = 1e4;
+  analysis.fixed["covariance"] = {0.1, 0, 0, 0, 0.1, 0, 0, 0, 1};
+  // Each cherry informs the root with variance 0.75, and the lone tip with variance 1.
+  const double precision = 1 + 2 / 0.75;
+  expect_prior_means(node_omega(), analysis, 300,
+                     {share_below("traits[n4,size]", 3 / precision + 1 / std::sqrt(precision), 0.841345)});
+}
+
+TEST(Dated, SimulatesTraitsGivenFixedValuesThatTheyCovaryWith) {
+  Analysis analysis = on_gaps(node_omega(), 1, kDurations);
+  analysis.fixed = {{"covariance", {1, 0, -1, 0, 0.1, 0, -1, 0, 1.000001}},
+                    {"log_omega", {0, 1, 2, 0, -1, 0, 0, 0, 0}}};
+  const Quantities truth = named_draw(*node_omega().simulate(analysis, 1).truth);
+  EXPECT_NEAR(truth.at("traits[n2,trait1]") - truth.at("traits[n4,trait1]"), -3, 0.01);
+}
+
 TEST(Dated, IsReproducible) {
   Analysis analysis = for_joint_test(mutsel_ne(), 300);
   analysis.data.traits = {kWithGaps};
@@ -151,7 +201,7 @@ TEST(Dated, LikelihoodAndPredictedOmegaAreThoseOfDenseMatrices) {
     if (is_ne) analysis.data.profiles = random_profiles(4, 0.3);
     analysis.fixed = {{"nucleotide_frequencies", {0.1, 0.2, 0.3, 0.4}},
                       {"exchangeabilities", {1, 4, 1, 2, 5, 1}},
-                      {"log_mutation_rate", std::vector(9, 0.0)},
+                      {"log_mutation_rate", {0, 0, 0, 0, 0, std::log(2), 0, 0, 0}},
                       {is_ne ? "log_ne" : "log_omega", log_values}};
     const Simulation simulation = model->simulate(analysis, 1);
     const Dataset& data = analysis.data = simulation.data;
@@ -178,7 +228,7 @@ TEST(Dated, LikelihoodAndPredictedOmegaAreThoseOfDenseMatrices) {
     const Quantities truth = named_draw(*simulation.truth);
     EXPECT_NEAR(truth.at(is_ne ? "branch_omega0[n8]" : "branch_omega[n8]"), last_branch_omega0, 1e-4);
     EXPECT_NEAR(truth.at("age[n4]"), 0.75, 1e-12);
-    EXPECT_NEAR(truth.at("branch_length[n5]"), 0.75, 1e-12);
+    EXPECT_NEAR(truth.at("branch_length[n5]"), 0.75 / std::log(2), 1e-9);
     EXPECT_NEAR(truth.at(is_ne ? "log_ne_centred[root]" : "log_omega_centred[root]"), 0.3 - 1.4 / 5, 1e-12);
   }
 }
@@ -207,6 +257,14 @@ TEST(Dated, NamesWhatIsWrongWithItsInputs) {
         analysis.data.traits = {{"legs", {4, 4, NAN, 4, 4}}};
       },
       "'legs' has the same value");
+  const auto refuses_traits = [&](const std::vector<Trait>& traits, const std::string& text) {
+    refuses([&](Analysis& analysis) { analysis.data.traits = traits; }, text);
+  };
+  refuses_traits({{"lone", {NAN, 2, NAN, NAN, NAN}}}, "only one taxon");
+  refuses_traits({kComplete, kWithGaps, {"grams", {7.9, 8.9, NAN, 10.9, 12.9}}}, "'grams' is 'mass' in other units");
+  refuses_traits({kComplete, {"b", {1, 0, 0, 2, 1}}, {"sum", {2, 2, 3, 6, 7}}},
+                 "'sum' is a linear function of 'mass', 'b'");
+  refuses([](Analysis& analysis) { analysis.settings["prior-class-log-sd"] = 2.0; }, "--foreground");
   refuses([](Analysis& analysis) { analysis.fixed["covariance"] = {1, 2, 2, 1}; }, "positive definite");
   refuses([](Analysis& analysis) { analysis.fixed["log_ne"] = std::vector(9, 1.0); }, "0 at the root");
   refuses(

@@ -94,9 +94,10 @@ class DeclaredSampler : public Sampler {
   Declarations declared_;
 };
 
-/// Throws InputError if any of the options is not at its default, saying why it must be and what it conflicts with.
-void refuse_changed(const Settings& settings, const std::vector<Option>& options, const std::string& why,
-                    const std::string& other);
+/// Throws InputError if an option whose name has this prefix is not at its default, with why it must be and what else
+/// the user can do.
+void refuse_changed(const Settings& settings, const std::vector<Option>& options, std::string_view prefix,
+                    const std::string& why, const std::string& otherwise);
 
 /// One label for each letter.
 [[nodiscard]] std::vector<std::string> letter_labels(std::string_view letters);

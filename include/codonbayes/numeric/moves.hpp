@@ -71,8 +71,9 @@ class Metropolis {
 
 /// A reversible move on a standard normal variate that lands on the far side of 0 (Adler 1981). Where a parameter and
 /// its augmented data hold each other back, this doubles the speed of a Gibbs draw.
-inline double overrelax_normal(double value, Stream& stream, double correlation = -0.98) {
-  return correlation * value + std::sqrt(1 - correlation * correlation) * stream.normal();
+inline double overrelax_normal(double value, Stream& stream) {
+  constexpr double kCorrelation = -0.98;
+  return kCorrelation * value + std::sqrt(1 - kCorrelation * kCorrelation) * stream.normal();
 }
 
 /// The same for a gamma variate of rate 1.

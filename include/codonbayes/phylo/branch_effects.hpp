@@ -28,7 +28,7 @@ struct BranchEffects {
   Effect effect = Effect::kPopulationSize;
   std::vector<double> log_values;  ///< By node. The root's decides its equilibrium.
 
-  /// Exact if the branches have few distinct values; otherwise fixation factors are within about 1e-4. With `trees`,
+  /// Exact if the branches have few distinct values; otherwise fixation factors are within about 2e-4. With `trees`,
   /// branches without data at any site get no weights.
   [[nodiscard]] BranchLevels levels(const SiteTrees* trees = nullptr) const;
   [[nodiscard]] StrengthLevels strengths(std::span<const double> level_log_values) const;
