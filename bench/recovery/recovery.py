@@ -25,9 +25,9 @@ NE_SD = 0.7
 CONSTANT_NE_SD = 1e-4
 RATE_SD = 0.3
 CORRELATION = -0.7
-OTHER_VALUES = [
-    "--prior-root-rate-median", "0.3", "--prior-root-rate-log-sd", "0.1", "--prior-base-centre-shape", "10",
-    "--set", "base_concentration=4", "--set", "dp_concentration=15",
+ROOT_RATE = ["--prior-root-rate-median", "0.3", "--prior-root-rate-log-sd", "0.1"]
+SHARED_VALUES = [
+    "--prior-base-centre-shape", "10", "--set", "base_concentration=4", "--set", "dp_concentration=15",
     "--set", "nucleotide_frequencies=0.27,0.23,0.23,0.27", "--set", "exchangeabilities=0.08,0.34,0.08,0.08,0.34,0.08"]
 
 LABELS = {
@@ -106,7 +106,7 @@ def simulate_and_fit(binaries: Path, design: Design, tree: Clade, seed: int, fol
     (folder / "bare.nwk").write_text(tree.newick(dated=False) + ";\n")
     commands: list[list[object]] = [
         [binaries / "codonbayes", "simulate", "dated.nwk", "-o", "truth", "--model", "mutsel-ne", "--seed", seed,
-         "--sites", design.sites, "--set", f"covariance={design.covariance()}", *OTHER_VALUES],
+         "--sites", design.sites, "--set", f"covariance={design.covariance()}", *ROOT_RATE, *SHARED_VALUES],
         [binaries / "codonbayes", "run", "truth/alignment.fasta", "bare.nwk", "-o", "run.h5", "--model", "mutsel-ne",
          "--traits", "truth/traits.tsv", "--seed", seed,
          "--chains", design.chains, "--warmup", design.warmup, "--draws", design.draws],
