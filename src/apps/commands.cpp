@@ -2,12 +2,14 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cstdio>
 #include <map>
 
 #include "codonbayes/input/describe.hpp"
 #include "codonbayes/numeric/parallel.hpp"
 #include "codonbayes/store/read.hpp"
+#include "codonbayes/summary/comparison.hpp"
 #include "codonbayes/summary/summary.hpp"
 #include "request.hpp"
 #include "run_setup.hpp"
@@ -48,6 +50,15 @@ void write_folder(const Request& request, Results results) {
   std::vector<std::string_view> names;
   for (const auto& file : results.files) names.push_back(file.first);
   fmt::print(stderr, "Wrote {} to {}\n", fmt::join(names, ", "), folder);
+}
+
+Posterior read_posterior(Request& request, const std::vector<std::string>& paths) {
+  std::vector<NamedRun> runs;
+  runs.reserve(paths.size());
+  for (const auto& path : paths) runs.push_back({path, read_run(path, request.notices)});
+  Posterior posterior = pool(std::move(runs), request.notices);
+  check_genetic_code(request, posterior.analysis);
+  return posterior;
 }
 
 }  // namespace
@@ -113,15 +124,24 @@ int perform_simulate(Request& request) {
 }
 
 int perform_summarize(Request& request) {
-  std::vector<NamedRun> runs;
-  for (const auto& path : request.arguments) runs.push_back({path, read_run(path, request.notices)});
-  const Posterior posterior = pool(std::move(runs), request.notices);
-  check_genetic_code(request, posterior.analysis);
+  const Posterior posterior = read_posterior(request, request.arguments);
+  std::optional<Posterior> versus;
+  if (const auto path = request.choices.get<std::string>("versus")) versus = read_posterior(request, {*path});
+  SummaryOptions options;
+  options.fdr = request.choices.get<double>("fdr").value_or(options.fdr);
+  if (request.choices.has("reference")) options.reference = chosen_reference(request, from_texts(posterior.analysis));
+  const auto is_probability = [](const Variable& variable) { return variable.monitor == Monitor::kProbability; };
+  if (request.choices.has("fdr") && (versus || std::ranges::none_of(posterior.schema.state, is_probability))) {
+    request.notices.emplace_back("--fdr is not used: these results have no site probabilities.");
+  }
   print_notices(request);
 
   Summary summary;
-  with_threads(threads_of(request), [&] { summary = summarize(posterior); });
+  with_threads(threads_of(request), [&] {
+    summary = versus ? compare(posterior, *versus, options.reference) : summarize(posterior, options);
+  });
   write_folder(request, std::move(summary.results));
+  if (!request.choices.flag("quiet")) fmt::print(stderr, "{}", summary.findings);
   if (!summary.verdict.converged || !request.choices.flag("quiet")) fmt::print(stderr, "{}", summary.verdict.text);
   return 0;
 }

@@ -17,6 +17,13 @@ OptionSpec output(std::string placeholder, std::string help) {
 
 OptionSpec force() { return {"force", Kind::kFlag, "Replace the results of a different analysis"}; }
 
+OptionSpec reference() {
+  return {.name = "reference",
+          .kind = Kind::kWord,
+          .help = "Give each site's position and residue in this sequence",
+          .placeholder = "TAXON"};
+}
+
 /// `first`, and then the options for how long to run.
 std::vector<OptionSpec> with_length_options(std::vector<OptionSpec> first) {
   first.insert(
@@ -85,7 +92,14 @@ Program summarize_program(std::span<const Model> models) {
       .commands = {{.name = "",
                     .help = "",
                     .arguments = {{"RUN.h5", "Runs of one analysis with different seeds", /*repeats=*/true}},
-                    .options = {output("DIR", "The folder to write to"), force()},
+                    .options = {output("DIR", "The folder to write to"),
+                                force(),
+                                reference(),
+                                {"fdr", Kind::kReal, "False-discovery rate of the list of sites [0.05]", 0, 1},
+                                {.name = "versus",
+                                 .kind = Kind::kPath,
+                                 .help = "Compare omega0 with this run's omega instead",
+                                 .placeholder = "RUN.h5"}},
                     .model_use = ModelUse::kNone,
                     .perform = perform_summarize}},
       .models = models};

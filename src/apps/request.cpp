@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstdio>
 
+#include "codonbayes/input/find_taxon.hpp"
 #include "cpus.hpp"
 
 namespace codonbayes {
@@ -96,6 +97,13 @@ void check_genetic_code(const Request& request, const AnalysisTexts& stored) {
   throw InputError(request.choices.options.at("genetic-code").where,
                    fmt::format("the run was made with genetic code {}, not {}", used, *wanted),
                    "leave the option out, or start a new run");
+}
+
+Reference chosen_reference(const Request& request, const Dataset& data) {
+  const auto name = request.choices.get<std::string>("reference");
+  if (!name) return {};
+  const Location& where = request.choices.options.at("reference").where;
+  return reference_of(data.alignment, data.code, find_taxon(data.alignment, *name, where));
 }
 
 void print_notices(Request& request) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "codonbayes/data/reference.hpp"
 #include "codonbayes/input/load.hpp"
 #include "command.hpp"
 #include "run_command.hpp"
@@ -22,5 +23,8 @@ void check_genetic_code(const Request& request, const AnalysisTexts& stored);
 
 /// Prints the notices so far to stderr, unless the request is for quiet.
 void print_notices(Request& request);
+
+/// The sequence that `--reference` names; empty without that option.
+[[nodiscard]] Reference chosen_reference(const Request& request, const Dataset& data);
 
 }  // namespace codonbayes

@@ -6,6 +6,7 @@
 #include <cctype>
 #include <cmath>
 
+#include "codonbayes/diagnostics/probabilities.hpp"
 #include "codonbayes/diagnostics/shortfalls.hpp"
 #include "codonbayes/mcmc/runner.hpp"
 #include "progress.hpp"
@@ -75,7 +76,8 @@ std::string describe_acceptance(const Acceptance& acceptance, const Schema& sche
 std::string run_verdict(const RunState& state, const std::vector<QuantityStatus>& statuses,
                         const std::filesystem::path& run_file) {
   const Run& run = state.run;
-  const bool converged = all_pass(statuses);
+  const ProbabilityErrors errors = probability_errors(run.schema, run.chains);
+  const bool converged = all_pass(statuses) && errors.passes();
   const char* heading = converged      ? "Converged"
                         : run.finished ? "Finished, but not converged"
                                        : "Not converged at the maximum length";
@@ -84,7 +86,8 @@ std::string run_verdict(const RunState& state, const std::vector<QuantityStatus>
     text += "  There are too few draws to judge.\n";
   } else {
     text += describe_worst(statuses, Monitor::kHeadline, "Headline") +
-            describe_worst(statuses, Monitor::kSupporting, "Supporting") + describe_failures(statuses);
+            describe_worst(statuses, Monitor::kSupporting, "Supporting") + describe(errors, "  ") +
+            describe_failures(statuses);
   }
   if (!state.plan.warmup && run.warmup >= kMaxWarmup)
     text += "  Warm-up ended at its limit, not because the chains agreed.\n";

@@ -32,6 +32,13 @@ std::vector<std::string> Schema::element_names(const Variable& variable) const {
   return names;
 }
 
+bool Schema::is_mirror(const Variable& variable, std::size_t element) const {
+  if (variable.dimensions.size() != 2) return false;
+  const auto& rows = dimension(variable.dimensions[0]).labels;
+  return !rows.empty() && rows == dimension(variable.dimensions[1]).labels &&
+         element / rows.size() > element % rows.size();
+}
+
 bool same_variables(const Schema& first, const Schema& second) {
   const auto same = [&](const Variable& one, const Variable& other) {
     return one.name == other.name && one.dimensions == other.dimensions && first.size_of(one) == second.size_of(other);

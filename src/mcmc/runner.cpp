@@ -4,6 +4,8 @@
 #include <cmath>
 #include <utility>
 
+#include "codonbayes/core/distinct_names.hpp"
+#include "codonbayes/diagnostics/probabilities.hpp"
 #include "codonbayes/numeric/parallel.hpp"
 #include "lockstep.hpp"
 #include "warmup.hpp"
@@ -14,6 +16,15 @@ namespace {
 constexpr std::size_t kFirstStride = 2;
 constexpr std::size_t kMaxStates = 256;  // Per chain.
 constexpr std::size_t kMaxInterimStates = 32;
+/// Over all chains. A probability that is 0 or 1 with equal chance needs 625 independent states. The worst estimate of
+/// the error among thousands of such sites asks for about twice that, and thinning halves the states now and then.
+constexpr std::size_t kMaxStatesForProbabilities = 2048;
+
+std::size_t max_states_of(const Run& run) {
+  const auto is_probability = [](const Variable& variable) { return variable.monitor == Monitor::kProbability; };
+  if (std::ranges::none_of(run.schema.state, is_probability)) return kMaxStates;
+  return std::max(kMaxStates, (kMaxStatesForProbabilities + run.chains.size() - 1) / run.chains.size());
+}
 
 std::size_t stride_for(std::size_t draws, std::size_t max_states) {
   std::size_t stride = kFirstStride;
@@ -24,8 +35,8 @@ std::size_t stride_for(std::size_t draws, std::size_t max_states) {
 /// A chain keeps the states of the draws 0, stride, 2 * stride, ... A longer one keeps some of these and no others, so
 /// it can be made from the shorter. On its way to `end` it computes only the states that it will keep there, and a few
 /// more at first, so that a run that is stopped far short of its plan can still be summarized.
-std::size_t state_stride(std::size_t draws, std::size_t end) {
-  return std::min(stride_for(end, kMaxStates), stride_for(draws, kMaxInterimStates));
+std::size_t state_stride(const Run& run, std::size_t draws, std::size_t end) {
+  return std::min(stride_for(end, max_states_of(run)), stride_for(draws, kMaxInterimStates));
 }
 
 void append(std::vector<double>& values, const std::vector<double>& more) {
@@ -58,9 +69,9 @@ std::vector<Acceptance> mean_acceptance(const Samplers& samplers) {
 Runner::Runner(Samplers samplers, RunState state)
     : samplers_(std::move(samplers)),
       state_(std::move(state)),
-      rule_(samplers_.at(0)->schema(), samplers_.size(), state_.run.target_ess) {
+      rule_(with_distinct_labels(samplers_.at(0)->schema()), samplers_.size(), state_.run.target_ess) {
   if (state_.checkpoints.empty()) {
-    state_.run.schema = samplers_.front()->schema();
+    state_.run.schema = with_distinct_labels(samplers_.front()->schema());
     const Values no_draws(state_.run.schema.draw.size());
     state_.run.chains.assign(samplers_.size(), {.draws = no_draws, .states = {}, .state_draws = {}});
     state_.checkpoints.assign(samplers_.size(), {.sampler = {}, .warmup_draws = no_draws});
@@ -87,7 +98,7 @@ void Runner::advance(const std::function<bool(const Progress&)>& go_on) {
   const std::size_t end = draws_at_next_stop();
   const auto step = [&](std::size_t chain, std::size_t index) { sample(chain, run.draws + index, end); };
   run.draws += advance_in_lockstep(samplers_.size(), end - run.draws, step, report);
-  const std::size_t stride = state_stride(run.draws, end);
+  const std::size_t stride = state_stride(run, run.draws, end);
   for (auto& chain : run.chains) chain.keep_states([&](std::size_t draw) { return draw % stride == 0; });
   check_draws();
 }
@@ -117,7 +128,7 @@ void Runner::sample(std::size_t chain, std::size_t draw, std::size_t end) {
   for (std::size_t variable = 0; variable < output.draws.size(); ++variable) {
     append(output.draws[variable], values.at(variable));
   }
-  if (draw % state_stride(draw + 1, end) == 0) {
+  if (draw % state_stride(state_.run, draw + 1, end) == 0) {
     output.states.push_back(sampler.state());
     output.state_draws.push_back(draw);
   }
@@ -143,7 +154,7 @@ void Runner::check_draws() {
   }
   while (rule_.next_check() < run.draws) rule_.check(run);  // Catches up with a resumed run.
   if (run.draws >= state_.plan.max_draws) {
-    run.finished = all_pass(rule_.review(run));
+    run.finished = all_pass(rule_.review(run)) && probability_errors(run.schema, run.chains).passes();
     ended_ = true;
   } else if (run.draws == rule_.next_check()) {
     ended_ = run.finished = rule_.check(run);

@@ -5,6 +5,7 @@
 #include <initializer_list>
 #include <utility>
 
+#include "codonbayes/diagnostics/probabilities.hpp"
 #include "codonbayes/numeric/parallel.hpp"
 
 namespace codonbayes {
@@ -44,6 +45,7 @@ std::vector<Quantity> monitored_quantities(const Schema& schema) {
     if (variable.monitor == Monitor::kNone) continue;
     const std::vector<std::string> names = schema.element_names(variable);
     for (std::size_t element = 0; element < names.size(); ++element) {
+      if (schema.is_mirror(variable, element)) continue;
       quantities.push_back({names[element], variable.monitor, index, element, names.size(), is_leading(variable)});
     }
   }
@@ -76,7 +78,13 @@ bool StoppingRule::check(const Run& run) {
   const auto length = static_cast<double>(draws);
   expected_draws_ = length * growth;
   next_check_ = static_cast<std::size_t>(std::ceil(length * std::clamp(growth, kLeastGrowth, kMostGrowth)));
-  return all_pass(statuses_);
+  if (!all_pass(statuses_) || draws != run.draws) return false;
+
+  // The states of earlier checks are thinned away, so they must have no say in where the next one falls.
+  const ProbabilityErrors errors = probability_errors(run.schema, run.chains);
+  const double excess = errors.largest / kMaxProbabilityError;
+  if (!errors.passes() && std::isfinite(excess)) expected_draws_ = length * excess * excess;
+  return errors.passes();
 }
 
 const std::vector<QuantityStatus>& StoppingRule::review(const Run& run) {

@@ -2,9 +2,9 @@
 
 #include <fmt/format.h>
 
+#include "codonbayes/core/distinct_names.hpp"
 #include "codonbayes/data/text.hpp"
 #include "codonbayes/input/newick.hpp"
-#include "distinct_names.hpp"
 #include "tree_columns.hpp"
 
 namespace codonbayes {

@@ -7,9 +7,9 @@
 #include <cmath>
 #include <iterator>
 
+#include "codonbayes/core/distinct_names.hpp"
 #include "codonbayes/data/text.hpp"
 #include "codonbayes/input/newick.hpp"
-#include "distinct_names.hpp"
 #include "tree_columns.hpp"
 
 namespace codonbayes {

@@ -8,8 +8,6 @@
 #include "codonbayes/numeric/parallel.hpp"
 
 namespace codonbayes {
-namespace {
-
 ChainDraws draws_of(const Posterior& posterior, const Parameter& parameter) {
   ChainDraws draws(posterior.chains.size());
   for (std::size_t chain = 0; chain < draws.size(); ++chain) {
@@ -25,17 +23,18 @@ ChainDraws draws_of(const Posterior& posterior, const Parameter& parameter) {
   return draws;
 }
 
-ParameterSummary summarize_one(const Posterior& posterior, const Parameter& parameter) {
-  ChainDraws draws = draws_of(posterior, parameter);
+std::vector<double> concatenated(const ChainDraws& draws) {
   std::vector<double> pooled;
   for (const auto& chain : draws) pooled.insert(pooled.end(), chain.begin(), chain.end());
-
-  const auto shortest = std::ssize(*std::ranges::min_element(draws, {}, &std::vector<double>::size));
-  for (auto& chain : draws) chain.erase(chain.begin(), chain.end() - shortest);
-  return {parameter, estimate_from(std::move(pooled)), diagnose(draws), mean_standard_error(draws)};
+  return pooled;
 }
 
-}  // namespace
+ParameterSummary summarize_draws(const Parameter& parameter, ChainDraws draws) {
+  const Estimate estimate = estimate_from(concatenated(draws));
+  const auto shortest = std::ssize(*std::ranges::min_element(draws, {}, &std::vector<double>::size));
+  for (auto& chain : draws) chain.erase(chain.begin(), chain.end() - shortest);
+  return {parameter, estimate, diagnose(draws), mean_standard_error(draws)};
+}
 
 std::vector<Parameter> list_parameters(const Schema& schema) {
   std::vector<Parameter> parameters;
@@ -55,7 +54,9 @@ std::vector<Parameter> list_parameters(const Schema& schema) {
 std::vector<ParameterSummary> summarize_parameters(const Posterior& posterior) {
   const std::vector<Parameter> parameters = list_parameters(posterior.schema);
   std::vector<ParameterSummary> summaries(parameters.size());
-  parallel_for(parameters.size(), [&](std::size_t row) { summaries[row] = summarize_one(posterior, parameters[row]); });
+  parallel_for(parameters.size(), [&](std::size_t row) {
+    summaries[row] = summarize_draws(parameters[row], draws_of(posterior, parameters[row]));
+  });
   return summaries;
 }
 

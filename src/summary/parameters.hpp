@@ -29,6 +29,11 @@ struct ParameterSummary {
 /// Those of the draws first, in the order of their values.
 [[nodiscard]] std::vector<Parameter> list_parameters(const Schema& schema);
 
+[[nodiscard]] ChainDraws draws_of(const Posterior& posterior, const Parameter& parameter);
+[[nodiscard]] std::vector<double> concatenated(const ChainDraws& draws);
+
+/// The chains can differ in length.
+[[nodiscard]] ParameterSummary summarize_draws(const Parameter& parameter, ChainDraws draws);
 [[nodiscard]] std::vector<ParameterSummary> summarize_parameters(const Posterior& posterior);
 
 [[nodiscard]] std::string parameter_table(std::span<const ParameterSummary> summaries);

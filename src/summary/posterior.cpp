@@ -6,8 +6,8 @@
 #include <iterator>
 #include <set>
 
+#include "codonbayes/core/distinct_names.hpp"
 #include "codonbayes/diagnostics/criteria.hpp"
-#include "distinct_names.hpp"
 
 namespace codonbayes {
 namespace {
@@ -43,6 +43,14 @@ void check_poolable(const NamedRun& earlier, const NamedRun& later) {
 
 }  // namespace
 
+std::vector<const Values*> Posterior::states() const {
+  std::vector<const Values*> all;
+  for (const ChainOutput& chain : chains) {
+    for (const Values& state : chain.states) all.push_back(&state);
+  }
+  return all;
+}
+
 Posterior pool(std::vector<NamedRun> runs, Notices& notices) {
   for (auto later = runs.begin(); later != runs.end(); ++later) {
     if (later->run.draws == 0 || later->run.chains.empty()) {
@@ -53,7 +61,8 @@ Posterior pool(std::vector<NamedRun> runs, Notices& notices) {
   }
 
   Posterior posterior;
-  posterior.analysis = std::move(runs.at(0).run.analysis);
+  posterior.name = runs.at(0).name;
+  posterior.analysis = std::move(runs.front().run.analysis);
   posterior.schema = with_distinct_labels(std::move(runs.front().run.schema));
   for (auto& [name, run] : runs) {
     if (!run.finished) notices.push_back(fmt::format("{} has not finished; its draws so far are used.", name));

@@ -4,105 +4,117 @@
 
 #include <algorithm>
 #include <map>
-#include <optional>
-#include <stdexcept>
 
+#include "codonbayes/core/site_variable.hpp"
 #include "codonbayes/data/text.hpp"
 #include "codonbayes/numeric/parallel.hpp"
-#include "estimate.hpp"
+#include "discoveries.hpp"
 
 namespace codonbayes {
 namespace {
 
 /// The columns that one variable gives a table.
-class SiteColumns {
- public:
-  SiteColumns(const Schema& schema, const std::vector<Variable>& list, std::size_t place,
-              std::span<const Values* const> samples, Cells cells)
-      : variable_(list[place]), place_(place), samples_(samples), cells_(cells) {
-    if (!variable_.indexed_by.empty()) {
-      index_place_ = std::ranges::find(list, variable_.indexed_by, &Variable::name) - list.begin();
-    }
-    sites_ = &schema.dimension(list.at(index_place_.value_or(place)).dimensions.at(0));
-    if (variable_.dimensions.size() > 1) elements_ = schema.dimension(variable_.dimensions[1]).labels;
+struct SiteColumns {
+  SiteVariable variable;
+  std::span<const Values* const> samples;
+  Cells kind;
+
+  [[nodiscard]] bool is_probability() const { return variable.variable().monitor == Monitor::kProbability; }
+  [[nodiscard]] bool has_interval() const {
+    return kind == Cells::kEstimates && variable.elements().empty() && !is_probability();
   }
 
-  [[nodiscard]] const Dimension& sites() const { return *sites_; }
-
   [[nodiscard]] std::string headings() const {
-    if (elements_.empty()) return headings_of(variable_.column.empty() ? variable_.name : variable_.column, cells_);
+    if (has_interval()) return headings_of(variable.column(), kind);
+    if (variable.elements().empty()) return '\t' + tsv_cell(variable.column());
     std::string text;
-    for (const auto& element : elements_) text += '\t' + tsv_cell(element);
+    for (const auto& element : variable.elements()) text += '\t' + tsv_cell(element);
     return text;
   }
 
   [[nodiscard]] std::string cells(std::size_t site) const {
-    if (cells_ == Cells::kExact) return fmt::format("\t{}", fmt::join(row(*samples_.front(), site), "\t"));
-    return elements_.empty() ? interval(site) : means(site);
-  }
-
- private:
-  [[nodiscard]] std::span<const double> row(const Values& sample, std::size_t site) const {
-    const std::size_t width = std::max<std::size_t>(1, elements_.size());
-    const double number = index_place_ ? sample[*index_place_].at(site) : static_cast<double>(site);
-    const std::size_t rows = sample[place_].size() / width;
-    if (!(number >= 0 && number < static_cast<double>(rows))) {
-      throw std::runtime_error(fmt::format("the run is damaged: {} has no row for site {}", variable_.name, site + 1));
-    }
-    return std::span(sample[place_]).subspan(static_cast<std::size_t>(number) * width, width);
-  }
-
-  [[nodiscard]] std::string interval(std::size_t site) const {
-    std::vector<double> draws(samples_.size());
-    std::ranges::transform(samples_, draws.begin(), [&](const Values* sample) { return row(*sample, site).front(); });
-    return interval_cells(estimate_from(std::move(draws)));
-  }
-
-  [[nodiscard]] std::string means(std::size_t site) const {
-    std::vector<double> sums(elements_.size());
-    for (const Values* sample : samples_) std::ranges::transform(sums, row(*sample, site), sums.begin(), std::plus());
+    if (kind == Cells::kExact) return fmt::format("\t{}", fmt::join(variable.row(*samples.front(), site), "\t"));
+    if (has_interval()) return interval_cells(estimate_from(variable.values(samples, site)));
     std::string text;
-    for (const double sum : sums) text += '\t' + rounded(sum / static_cast<double>(samples_.size()));
+    for (const double mean : means(site)) text += '\t' + rounded(mean);
     return text;
   }
 
-  const Variable& variable_;
-  std::size_t place_;
-  std::span<const Values* const> samples_;
-  Cells cells_;
-  std::optional<std::size_t> index_place_;
-  const Dimension* sites_;
-  std::vector<std::string> elements_;  ///< None for a scalar.
+  [[nodiscard]] std::vector<double> means(std::size_t site) const {
+    std::vector<double> sums(std::max<std::size_t>(1, variable.elements().size()));
+    for (const Values* sample : samples) {
+      std::ranges::transform(sums, variable.row(*sample, site), sums.begin(), std::plus());
+    }
+    for (double& sum : sums) sum /= static_cast<double>(samples.size());
+    return sums;
+  }
 };
 
-std::string table_of(const std::vector<SiteColumns>& variables) {
-  const Dimension& sites = variables.front().sites();
-  std::vector<std::string> rows(sites.labels.size());
-  parallel_for(rows.size(), [&](std::size_t site) {
-    rows[site] = tsv_cell(sites.labels[site]);
-    for (const auto& variable : variables) rows[site] += variable.cells(site);
+std::vector<std::string> rows_of(const std::vector<SiteColumns>& table, const Reference& reference) {
+  std::string headings;
+  for (const auto& columns : table) headings += columns.headings();
+  // A table of vectors is read back as input, so its layout is fixed.
+  const SiteVariable& first = table.front().variable;
+  return site_rows(first.sites(), first.elements().empty() ? reference : Reference(), headings, [&](std::size_t site) {
+    std::string text;
+    for (const auto& columns : table) text += columns.cells(site);
+    return text;
   });
-  std::string headings = sites.name;
-  for (const auto& variable : variables) headings += variable.headings();
-  return fmt::format("{}\n{}\n", headings, fmt::join(rows, "\n"));
+}
+
+/// Those of a table's rows that one of its probabilities picks.
+void list_discoveries(const SiteColumns& probability, const std::vector<std::string>& rows, double rate,
+                      SiteTables& tables) {
+  std::vector<double> means(rows.size() - 1);
+  parallel_for(means.size(), [&](std::size_t site) { means[site] = probability.means(site).front(); });
+  const std::vector<Discovery> list = discoveries(means, rate);
+  std::vector<std::string> picked{rows.front() + "\tfdr"};
+  for (const Discovery& one : list) picked.push_back(rows[one.site + 1] + '\t' + rounded(one.rate));
+
+  const std::string& column = probability.variable.column();
+  const std::string file = column.substr(column.starts_with("p_") ? 2 : 0) + "_sites.tsv";
+  tables.files[file] = table_of(picked);
+  tables.findings += fmt::format(
+      "At a false-discovery rate of {:g}, {} lists {} of {} sites{}.\n", rate, file, list.size(), means.size(),
+      list.empty() ? "" : fmt::format(", down to {} = {:.3f}", column, means[list.back().site]));
 }
 
 }  // namespace
 
-Files site_tables(const Schema& schema, std::span<const Values* const> states, Cells cells) {
-  std::map<std::string, std::vector<SiteColumns>> tables;
+SiteTables site_tables(const Schema& schema, std::span<const Values* const> states, Cells cells,
+                       const SummaryOptions& options) {
+  std::map<std::string, std::vector<SiteColumns>> by_name;
   const auto add = [&](const std::vector<Variable>& list, std::span<const Values* const> samples) {
     for (std::size_t place = 0; place < list.size(); ++place) {
-      if (!list[place].table.empty()) tables[list[place].table].emplace_back(schema, list, place, samples, cells);
+      if (!list[place].table.empty()) by_name[list[place].table].push_back({{schema, list, place}, samples, cells});
     }
   };
   const Values* const constants = &schema.constant_values;
   add(schema.state, states);
   add(schema.constant, {&constants, 1});
 
-  Files files;
-  for (const auto& [name, variables] : tables) files[name + ".tsv"] = table_of(variables);
-  return files;
+  SiteTables tables;
+  for (const auto& [name, table] : by_name) {
+    const std::vector<std::string> rows = rows_of(table, options.reference);
+    tables.files[name + ".tsv"] = table_of(rows);
+    for (const SiteColumns& columns : table) {
+      if (cells == Cells::kEstimates && columns.is_probability()) list_discoveries(columns, rows, options.fdr, tables);
+    }
+  }
+  return tables;
 }
+
+std::vector<std::string> site_rows(const Dimension& sites, const Reference& reference, const std::string& headings,
+                                   const std::function<std::string(std::size_t)>& cells) {
+  std::vector<std::string> rows(1 + sites.labels.size());
+  rows.front() = fmt::format("{}{}{}", sites.name, reference.empty() ? "" : kReferenceHeadings, headings);
+  parallel_for(sites.labels.size(), [&](std::size_t site) {
+    rows[site + 1] =
+        tsv_cell(sites.labels[site]) + (reference.empty() ? "" : reference_cells(reference.at(site))) + cells(site);
+  });
+  return rows;
+}
+
+std::string table_of(std::span<const std::string> rows) { return fmt::format("{}\n", fmt::join(rows, "\n")); }
 
 }  // namespace codonbayes

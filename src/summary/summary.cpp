@@ -2,10 +2,8 @@
 
 #include <fmt/format.h>
 
-#include <numeric>
-
+#include "codonbayes/core/distinct_names.hpp"
 #include "codonbayes/data/text.hpp"
-#include "distinct_names.hpp"
 #include "draw_tables.hpp"
 #include "nexus_tree.hpp"
 #include "parameters.hpp"
@@ -15,33 +13,25 @@
 
 namespace codonbayes {
 
-Summary summarize(const Posterior& posterior) {
+Summary summarize(const Posterior& posterior, const SummaryOptions& options) {
   const std::vector<ParameterSummary> parameters = summarize_parameters(posterior);
   DrawEstimates draws(posterior.schema.draw.size());
   for (const ParameterSummary& one : parameters) {
     if (!one.parameter.in_state) draws[one.parameter.variable].push_back(one.estimate);
   }
-  std::vector<const Values*> states;
-  for (const ChainOutput& chain : posterior.chains) {
-    for (const Values& state : chain.states) states.push_back(&state);
-  }
 
   Summary summary{.results = {}, .verdict = judge(posterior, parameters)};
   auto& [files, fingerprint, facts] = summary.results;
-  files = site_tables(posterior.schema, states, Cells::kEstimates);
+  SiteTables sites = site_tables(posterior.schema, posterior.states(), Cells::kEstimates, options);
+  summary.findings = std::move(sites.findings);
+  files = std::move(sites.files);
   files.merge(draw_tables(posterior.schema, draws, Cells::kEstimates));
   if (!posterior.schema.tree.empty()) files["tree.nexus"] = nexus_tree(posterior.schema, draws);
   files["parameters.tsv"] = parameter_table(parameters);
   files["trace.log"] = trace_log(posterior);
 
   fingerprint = fingerprint_of(posterior.analysis);
-  if (const auto model = posterior.analysis.find("model"); model != posterior.analysis.end())
-    facts.emplace_back(*model);
-  for (const std::uint64_t seed : posterior.seeds) facts.emplace_back("seed", std::to_string(seed));
-  facts.emplace_back("chains", std::to_string(posterior.chains.size()));
-  facts.emplace_back("draws", std::to_string(std::reduce(posterior.draws.begin(), posterior.draws.end())));
-  facts.emplace_back("states", std::to_string(states.size()));
-  facts.emplace_back("converged", summary.verdict.converged ? "yes" : "no");
+  facts = facts_of(posterior, summary.verdict);
   return summary;
 }
 
@@ -55,7 +45,7 @@ Files tabulate_values(const Sampler& sampler) {
     table += fmt::format("{}\t{}\n", tsv_cell(name), (in_state ? state : draw)[variable][element]);
     if (!in_state) draws[variable].push_back(estimate_from({draw[variable][element]}));
   }
-  Files files = site_tables(schema, std::vector{&state}, Cells::kExact);
+  Files files = site_tables(schema, std::vector{&state}, Cells::kExact).files;
   files.merge(draw_tables(schema, draws, Cells::kExact));
   files["parameters.tsv"] = std::move(table);
   return files;

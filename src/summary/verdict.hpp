@@ -10,4 +10,7 @@ namespace codonbayes {
 /// Whether the monitored draws meet the stopping criteria and, if not, which fall short and what to do.
 [[nodiscard]] Verdict judge(const Posterior& posterior, std::span<const ParameterSummary> summaries);
 
+/// What results from this posterior rest on.
+[[nodiscard]] Facts facts_of(const Posterior& posterior, const Verdict& verdict);
+
 }  // namespace codonbayes

@@ -97,6 +97,23 @@ TEST_F(Commands, AResultThatCannotBePrintedExitsWithOne) {
   EXPECT_EQ(shell("codonbayes check sim/alignment.fasta tree.nwk >/dev/full").status, 1);
 }
 
+TEST_F(Commands, SitesAreListedAndCompared) {
+  run("-o mutsel.h5 --draws 20 --seed 1");
+  run("-o omega.h5 --draws 30 --seed 1 --model site-omega");
+  EXPECT_THAT(succeed("codonbayes-summarize omega.h5 -o list --fdr 1 --reference 'c (1)'").err,
+              AllOf(HasSubstr("positive_sites.tsv lists 12 of 12 sites"), HasSubstr("Site probabilities: worst")));
+  EXPECT_THAT(bytes_of(folder_ / "list/positive_sites.tsv"), StartsWith("site\treference_position\t"));
+  refuse("codonbayes-summarize omega.h5 -o new --reference e", "no sequence named 'e'");
+  refuse("codonbayes-summarize omega.h5 -o new --fdr 5", "fdr");
+  refuse("codonbayes-summarize omega.h5 --versus mutsel.h5 -o new", "omega0");
+  refuse("codonbayes-summarize mutsel.h5 --versus omega.h5 -o list", "--force");
+
+  EXPECT_THAT(succeed("codonbayes-summarize mutsel.h5 --versus omega.h5 -o both --quiet").err,
+              StartsWith("mutsel.h5: Not converged"));
+  EXPECT_EQ(table("both/parameters.tsv").at("omega"), table("list/parameters.tsv").at("omega"));
+  EXPECT_EQ(table("both/sites.tsv").at("12").size(), 10);
+}
+
 TEST_F(Commands, ARunIsSummarized) {
   run("-o r.h5 --draws 20 --seed 1");
   EXPECT_THAT(succeed("codonbayes-summarize r.h5 -o out --quiet").err,

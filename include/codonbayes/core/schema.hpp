@@ -27,7 +27,7 @@ enum class Monitor {
   kNone,
   kSupporting,   ///< Per-branch vectors and a mixture's own quantities.
   kHeadline,     ///< What users report.
-  kProbability,  ///< For a state variable: a probability given the state, whose mean must be precise.
+  kProbability,  ///< For a state variable with a scalar per site: a probability, whose mean must be precise.
 };
 
 struct Variable {
@@ -61,6 +61,8 @@ struct Schema {
   [[nodiscard]] std::size_t size_of(const Variable& variable) const;
   /// `tree_length`, or `branch_length[Homo]` and so on: one name for each element of a variable of fixed size.
   [[nodiscard]] std::vector<std::string> element_names(const Variable& variable) const;
+  /// Whether an element only repeats another: a matrix with the same labels both ways is symmetric.
+  [[nodiscard]] bool is_mirror(const Variable& variable, std::size_t element) const;
 };
 
 /// Whether values that were kept under one schema can be read under the other.

@@ -49,7 +49,8 @@ class StoppingRule {
   StoppingRule(const Schema& schema, std::size_t chains, double target_ess);
 
   [[nodiscard]] std::size_t next_check() const { return next_check_; }
-  /// Checks the first `next_check()` draws, and places the check after it. True if they have converged.
+  /// Checks the first `next_check()` draws, and places the check after it. True if they are all the run has, they
+  /// have converged, and its site probabilities are precise enough.
   bool check(const Run& run);
   /// Diagnoses every quantity over all draws.
   const std::vector<QuantityStatus>& review(const Run& run);

@@ -11,11 +11,13 @@ namespace codonbayes {
 /// Texts by the names of their files.
 using Files = std::map<std::string, std::string, std::less<>>;
 
+using Facts = std::vector<std::pair<std::string, std::string>>;
+
 /// Results that go into one folder.
 struct Results {
   Files files;
-  std::string fingerprint;                                 ///< Equal for results that may replace each other.
-  std::vector<std::pair<std::string, std::string>> facts;  ///< How they were made.
+  std::string fingerprint;  ///< Equal for results that may replace each other.
+  Facts facts;              ///< How they were made.
 };
 
 /// A short text that differs if any name or text does.

@@ -3,6 +3,7 @@
 #include <string>
 
 #include "codonbayes/core/sampler.hpp"
+#include "codonbayes/data/reference.hpp"
 #include "codonbayes/summary/folder.hpp"
 #include "codonbayes/summary/posterior.hpp"
 
@@ -16,10 +17,16 @@ struct Verdict {
 struct Summary {
   Results results;
   Verdict verdict;
+  std::string findings = {};  ///< Whole lines.
+};
+
+struct SummaryOptions {
+  double fdr = 0.05;         ///< The Bayesian false-discovery rate of the lists of sites.
+  Reference reference = {};  ///< Empty for none.
 };
 
 /// The tables, the tree and the trace. It finds spare threads through `parallel_for`.
-[[nodiscard]] Summary summarize(const Posterior& posterior);
+[[nodiscard]] Summary summarize(const Posterior& posterior, const SummaryOptions& options = {});
 
 /// A sampler's present values at full precision: `parameters.tsv` and the tables of sites, nodes, branches and
 /// correlations.

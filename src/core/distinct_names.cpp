@@ -1,4 +1,4 @@
-#include "distinct_names.hpp"
+#include "codonbayes/core/distinct_names.hpp"
 
 #include <algorithm>
 #include <utility>

@@ -1,0 +1,25 @@
+#include "discoveries.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <functional>
+
+namespace codonbayes {
+
+std::vector<Discovery> discoveries(std::span<const double> probabilities, double rate) {
+  constexpr double kRounding = 1e-12;  // In binary, 1 - 0.95 is above 0.05.
+  std::vector<Discovery> list;
+  for (std::size_t site = 0; site < probabilities.size(); ++site) {
+    if (!std::isnan(probabilities[site])) list.push_back({site, 0});
+  }
+  std::ranges::stable_sort(list, std::greater(), [&](const Discovery& one) { return probabilities[one.site]; });
+  double expected_false = 0;
+  for (std::size_t rank = 0; rank < list.size(); ++rank) {
+    expected_false += 1 - probabilities[list[rank].site];
+    list[rank].rate = expected_false / static_cast<double>(rank + 1);
+    if (list[rank].rate > rate + kRounding) list.resize(rank);
+  }
+  return list;
+}
+
+}  // namespace codonbayes
