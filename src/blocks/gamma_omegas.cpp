@@ -32,6 +32,7 @@ class GammaOmegas : public SiteOmegas {
   }
 
   [[nodiscard]] bool can_move() const override { return true; }
+  [[nodiscard]] bool differs_between_sites() const override { return true; }
 
   // The values start mild, so that the first histories are possible whatever the law.
   void start(Stream& stream) override {

@@ -18,12 +18,22 @@ Variable gene_variable() {
   return {"omega_star", "factor on the non-synonymous rates, mean over sites", "", {}, Monitor::kHeadline};
 }
 
+// The cost of a history grows with its rates.
+void refuse_huge(std::span<const double> omegas, const std::string& name) {
+  if (*std::ranges::max_element(omegas) > 100)
+    throw InputError({"--set " + name}, "omega* is above 100", "give at most that");
+}
+
 class GeneOmega final : public SiteOmegas {
  public:
   GeneOmega(Declarations& declared, const Settings& settings, std::size_t sites)
       : SiteOmegas(sites),
         prior_(prior_of(settings)),
-        is_free_(declared.parameter(gene_variable(), values_, Domain::kPositive)) {}
+        is_free_(declared.parameter(gene_variable(), values_, Domain::kPositive)) {
+    refuse_huge(values_, "omega_star");
+    declared.derived_scalar({"p_positive", "1 if omega* is above 1, so that its mean is a probability"},
+                            [this] { return values_[0] > 1 ? 1 : 0; });
+  }
 
   [[nodiscard]] bool can_move() const override { return is_free_; }
   void start(Stream& stream) override {
@@ -35,12 +45,6 @@ class GeneOmega final : public SiteOmegas {
   }
   void require_fixed() const override {
     if (is_free_) throw InputError({"--set"}, "omega_star has no value", "add --set omega_star=VALUE");
-  }
-  [[nodiscard]] std::vector<double> probability_above_one(std::span<const RateStatistic> sites) const override {
-    const double probability = is_free_         ? prior_.probability_above_one(sum_by_class(sites, site_class_, 1)[0])
-                               : values_[0] > 1 ? 1
-                                                : 0;
-    return std::vector(sites.size(), probability);
   }
 
  private:
@@ -67,12 +71,14 @@ class OmegaClasses final : public SiteOmegas {
     // The free classes can swap places, so these say little on their own and are not monitored.
     if (!declared.parameter({"class_omega", "omega* of the class", "", {"omega_class"}}, values_, Domain::kPositive))
       first_free_ = classes;
+    refuse_huge(values_, "class_omega");
     weights_are_free_ = declared.parameter({"class_weight", "probability of the class", "", {"omega_class"}}, weights_,
                                            Domain::kSimplex);
     checkpoint_classes(declared);
   }
 
   [[nodiscard]] bool can_move() const override { return true; }
+  [[nodiscard]] bool differs_between_sites() const override { return true; }
 
   void start(Stream& stream) override {
     for (int index = first_free_; index < classes(); ++index) values_[index] = std::exp(0.7 * stream.normal());

@@ -68,6 +68,7 @@ void declare_branch_omega0(Declarations& declared, CodonBlocks blocks) {
 }
 
 void declare_site_omega_star(Declarations& declared, CodonBlocks blocks) {
+  if (!blocks.omegas.differs_between_sites()) return;
   declared.thinned(site_variable("omega_star", "factor on the non-synonymous rates"),
                    [blocks] { return blocks.omegas.by_site(); });
 }
@@ -81,14 +82,17 @@ void declare_site_selection(Declarations& declared, CodonBlocks blocks) {
                        omegas[site] *= omega0[blocks.profiles.site_column()[site]];
                      return omegas;
                    });
-  declared.thinned(
-      site_variable("p_positive", "probability that the site's factor is above 1", Monitor::kProbability), [blocks] {
-        const CodonMutation mutation = blocks.mutation.process();
-        const SiteStatistics sites(blocks.histories, *mutation.graph, blocks.branches.lengths(),
-                                   blocks.branches.effects());
-        return blocks.omegas.probability_above_one(
-            sites.for_omega(blocks.profiles.table(mutation, sites.levels()), blocks.profiles.site_column()));
-      });
+  // One factor for the gene tests no site.
+  if (blocks.omegas.differs_between_sites()) {
+    declared.thinned(
+        site_variable("p_positive", "probability that the site's factor is above 1", Monitor::kProbability), [blocks] {
+          const CodonMutation mutation = blocks.mutation.process();
+          const SiteStatistics sites(blocks.histories, *mutation.graph, blocks.branches.lengths(),
+                                     blocks.branches.effects());
+          return blocks.omegas.probability_above_one(
+              sites.for_omega(blocks.profiles.table(mutation, sites.levels()), blocks.profiles.site_column()));
+        });
+  }
   declared.thinned(site_variable("synonymous", "synonymous substitutions that lead to the data"),
                    [blocks] { return count_substitutions(blocks, true); });
   declared.thinned(site_variable("nonsynonymous", "non-synonymous substitutions that lead to the data"),

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <set>
 #include <vector>
 
 #include "codonbayes/core/error.hpp"
@@ -16,29 +17,35 @@ double dot(const std::vector<double>& first, const std::vector<double>& second) 
   return std::inner_product(first.begin(), first.end(), second.begin(), 0.0);
 }
 
-/// Whether, on the taxa that have all these traits, the last is a linear function of the others, with a taxon to spare.
+/// Whether, on the taxa that have all these traits, the last is a linear function of the others, on more distinct
+/// points than could be so by chance.
 bool last_is_determined(const std::vector<const Trait*>& traits) {
-  constexpr double kLeastResidualShare = 1e-8;  // Of the variance; a copy in other units differs by rounding.
-  std::vector<std::vector<double>> columns(traits.size() + 1);
+  constexpr double kLeastResidual = 1e-4;  // Of the typical spread; a copy in other units differs by rounding.
+  std::set<std::vector<double>> points;
   for (std::size_t taxon = 0; taxon < traits[0]->values.size(); ++taxon) {
-    if (std::ranges::any_of(traits, [&](const Trait* trait) { return std::isnan(trait->values[taxon]); })) continue;
-    columns[0].push_back(1);
-    for (std::size_t i = 0; i < traits.size(); ++i) columns[i + 1].push_back(traits[i]->values[taxon]);
+    std::vector<double> point{1};
+    for (const Trait* trait : traits) point.push_back(trait->values[taxon]);
+    if (std::ranges::none_of(point, [](double value) { return std::isnan(value); })) points.insert(point);
   }
-  if (columns[0].size() <= traits.size()) return false;
-  if (traits.size() == 1) return std::ranges::count(columns[1], columns[1][0]) == std::ssize(columns[1]);
+  if (points.size() < traits.size() + 2) return false;
+  std::vector<std::vector<double>> columns(traits.size() + 1);
+  for (const std::vector<double>& point : points) {
+    for (std::size_t i = 0; i < point.size(); ++i) columns[i].push_back(point[i]);
+  }
+  // Between quartiles, so that one giant among the taxa does not set the scale.
+  std::vector<double> sorted = columns.back();
+  std::ranges::sort(sorted);
+  const double spread = sorted[sorted.size() - 1 - sorted.size() / 4] - sorted[sorted.size() / 4];
 
-  double variance = 0;
   for (std::size_t i = 0; i + 1 < columns.size(); ++i) {  // Gram and Schmidt.
     const double norm = dot(columns[i], columns[i]);
     for (std::size_t later = i + 1; later < columns.size() && norm > 0; ++later) {
       const double slope = dot(columns[i], columns[later]) / norm;
-      for (std::size_t taxon = 0; taxon < columns[i].size(); ++taxon)
-        columns[later][taxon] -= slope * columns[i][taxon];
+      for (std::size_t point = 0; point < points.size(); ++point) columns[later][point] -= slope * columns[i][point];
     }
-    if (i == 0) variance = dot(columns.back(), columns.back());
   }
-  return dot(columns.back(), columns.back()) < kLeastResidualShare * variance;
+  return std::ranges::all_of(columns.back(),
+                             [&](double residual) { return std::abs(residual) < kLeastResidual * spread; });
 }
 
 [[noreturn]] void refuse(const Trait& trait, const std::string& why) {
@@ -51,10 +58,12 @@ void require_informative_traits(std::span<const Trait> traits, bool raw) {
   std::vector<const Trait*> so_far;
   std::vector<std::string> names;
   for (const Trait& trait : traits) {
-    const auto values = std::ranges::count_if(trait.values, [](double value) { return !std::isnan(value); });
-    if (values == 1 && !raw) refuse(trait, "has a value for only one taxon");
-    if (last_is_determined({&trait}))
+    std::vector<double> values = trait.values;
+    std::erase_if(values, [](double value) { return std::isnan(value); });
+    if (values.size() == 1 && !raw) refuse(trait, "has a value for only one taxon");
+    if (values.size() > 1 && std::ranges::count(values, values[0]) == std::ssize(values)) {
       refuse(trait, "has the same value in every taxon, so its changes have no variance");
+    }
     for (const Trait* earlier : so_far) {
       if (last_is_determined({earlier, &trait})) refuse(trait, fmt::format("is '{}' in other units", earlier->name));
     }

@@ -244,6 +244,14 @@ TEST(Dated, SimulatesTheTraitsThatAFixedCovarianceImplies) {
   EXPECT_NEAR(truth.at("partial_correlation[log_omega,trait1]"), -0.6 / std::sqrt(1 - 0.16), 1e-12);
 }
 
+TEST(Dated, TakesTiedAndSkewedTraits) {
+  Analysis analysis = on_gaps(node_omega(), 1);
+  analysis.data.traits = {{"litter", {1, 1, 4, 6, 1}}, {"maturity", {2, 2, 0.5, NAN, 2}}};
+  EXPECT_NO_THROW(node_omega().make_sampler(analysis, {}));
+  analysis.data.traits = {{"adult", {20, 300, 1800, 1.36e8, NAN}}, {"newborn", {1.2, 6, 40, 2e6, NAN}}};
+  EXPECT_NO_THROW(node_omega().make_sampler(analysis, {}));
+}
+
 TEST(Dated, NamesWhatIsWrongWithItsInputs) {
   const auto refuses = [](const std::function<void(Analysis&)>& spoil, const std::string& text) {
     Analysis analysis = on_gaps(mutsel_ne(), 3, kDurations);

@@ -91,10 +91,18 @@ TEST(SiteProbability, IsCalibrated) {
     EXPECT_TRUE(error_by_probability.agrees_with(0)) << model.name;
     EXPECT_GT(information.mean(), 0.02) << model.name;
   };
-  check(mutsel_omega(), on_gaps(mutsel_omega(), 2), "omega_star");
   check(mutsel_omega(), on_gaps(mutsel_omega(), 2, {{"omega-classes", 3L}, {"prior-omega-mean", 4.0}}), "omega_star");
   check(site_omega(), on_gaps(site_omega(), 2), "omega");
   check(dp_omega(), on_gaps(dp_omega(), 3, {{"prior-dp-concentration-mean", 1.0}}), "omega");
+}
+
+TEST(SiteProbability, IsNotGivenWhereTheGeneHasOneOmega) {
+  Analysis analysis = on_gaps(mutsel_omega(), 2);
+  analysis.fixed["omega_star"] = {2};
+  const Simulation simulation = mutsel_omega().simulate(analysis, 1);
+  const auto& variables = simulation.truth->schema().state;
+  EXPECT_EQ(std::ranges::find(variables, "p_positive", &Variable::column), variables.end());
+  EXPECT_EQ(named_draw(*simulation.truth).at("p_positive"), 1);
 }
 
 TEST(Omega, IsReproducible) {

@@ -26,6 +26,7 @@ class SiteOmegas {
   [[nodiscard]] double mean_over_sites() const;
 
   [[nodiscard]] virtual bool can_move() const { return false; }
+  [[nodiscard]] virtual bool differs_between_sites() const { return false; }
   virtual void start(Stream& /*stream*/) {}
   virtual void draw_from_prior(Stream& /*stream*/) {}
   virtual void update(std::span<const RateStatistic> /*sites*/, Stream& /*stream*/) {}
