@@ -28,7 +28,7 @@ include(cmake/layers.cmake)
 find_package(fmt REQUIRED)
 
 # Each layer links only to those before it.
-set(CODONBAYES_LAYERS numeric core diagnostics data input process phylo blocks mcmc store summary models apps)
+set(CODONBAYES_LAYERS numeric core diagnostics data input process phylo blocks mcmc fit store summary models apps)
 foreach(layer IN LISTS CODONBAYES_LAYERS)
   if(layer STREQUAL models AND EXISTS ${PROJECT_SOURCE_DIR}/models/CMakeLists.txt)
     add_subdirectory(models)

@@ -4,7 +4,8 @@ find_package(nlohmann_json REQUIRED)
 find_package(tomlplusplus 3.3 REQUIRED)
 
 codonbayes_layer(apps
-  PUBLIC codonbayes::input codonbayes::mcmc codonbayes::store codonbayes::summary codonbayes::models codonbayes::numeric
+  PUBLIC codonbayes::input codonbayes::mcmc codonbayes::fit codonbayes::store codonbayes::summary codonbayes::models
+         codonbayes::numeric
   PRIVATE Boost::headers CLI11::CLI11 nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus)
 target_include_directories(codonbayes_apps INTERFACE ${PROJECT_SOURCE_DIR}/src)  # For "apps/NAME.hpp".
 target_compile_definitions(codonbayes_apps PUBLIC CODONBAYES_VERSION="${PROJECT_VERSION}")

@@ -52,15 +52,24 @@ OptionSpec model_option(std::span<const Model> models) {
   return {"model", Kind::kWord, help};
 }
 
-const Model& chosen_model(std::span<const Model> models, const Choices& choices) {
+std::vector<const Model*> chosen_models(std::span<const Model> models, const Choices& choices, bool several) {
   const auto given = choices.options.find("model");
-  if (given == choices.options.end()) return models.front();
-  const auto name = std::get<std::string>(checked_value(model_option(models), given->second));
-  const auto found = std::ranges::find(models, name, &Model::name);
-  if (found != models.end()) return *found;
-  const auto names = names_of(models);
-  throw InputError(given->second.where, fmt::format("there is no model '{}'", name),
-                   nearest_or(name, names, fmt::format("choose one of {}", fmt::join(names, ", "))));
+  if (given == choices.options.end()) return {&models.front()};
+  const auto list = std::get<std::string>(checked_value(model_option(models), given->second));
+  std::vector<const Model*> chosen;
+  for (const std::string& name : split_at_commas(list)) {
+    const auto found = std::ranges::find(models, name, &Model::name);
+    if (found == models.end()) {
+      const auto names = names_of(models);
+      throw InputError(given->second.where, fmt::format("there is no model '{}'", name),
+                       nearest_or(name, names, fmt::format("choose one of {}", fmt::join(names, ", "))));
+    }
+    if (std::ranges::count(chosen, &*found) == 0) chosen.push_back(&*found);
+  }
+  if (chosen.size() > 1 && !several) {
+    throw InputError(given->second.where, "this command takes one model", "name one; only fit compares several");
+  }
+  return chosen;
 }
 
 std::vector<OptionSpec> options_of(const Model& model, bool any_input) {
@@ -70,13 +79,14 @@ std::vector<OptionSpec> options_of(const Model& model, bool any_input) {
   return specs;
 }
 
-/// The options that have an effect on this command with this model.
-std::vector<OptionSpec> options_in_use(const Program& program, const Command& command, const Model* model) {
+/// The options that have an effect on this command with these models.
+std::vector<OptionSpec> options_in_use(const Program& program, const Command& command,
+                                       std::span<const Model* const> models) {
   std::vector<OptionSpec> specs = command.options;
   append(specs, common_options());
-  if (model == nullptr) return specs;
+  if (models.empty()) return specs;
   specs.push_back(model_option(program.models));
-  append(specs, options_of(*model, command.model_use == ModelUse::kAnyInput));
+  for (const Model* model : models) append(specs, options_of(*model, command.model_use == ModelUse::kAnyInput));
   return specs;
 }
 
@@ -152,7 +162,9 @@ void complete_request(const Program& program, const Command& command, const std:
     file = read_settings_file(find_settings_file(config), all_options(program), names_of(program.models), faults);
   }
   if (command.model_use != ModelUse::kNone) {
-    request.model = &chosen_model(program.models, choices.has("model") ? choices : file.general);
+    request.models = chosen_models(program.models, choices.has("model") ? choices : file.general,
+                                   command.model_use == ModelUse::kSeveral);
+    request.model = std::ranges::max(request.models, {}, &Model::uses_marks);
   }
 
   // The command line wins over the model's table, and that over the rest of the file.
@@ -165,11 +177,11 @@ void complete_request(const Program& program, const Command& command, const std:
     Choices checked = table->second;
     check_values(program, &model, options_of(model, /*any_input=*/false), checked, own);
     faults.insert(faults.end(), own.begin(), own.end());
-    if (&model == request.model && own.empty()) choices.fill_from(table->second);
+    if (std::ranges::count(request.models, &model) > 0 && own.empty()) choices.fill_from(table->second);
   }
   choices.fill_from(std::move(file.general));
 
-  const std::vector<OptionSpec> in_use = options_in_use(program, command, request.model);
+  const std::vector<OptionSpec> in_use = options_in_use(program, command, request.models);
   std::ranges::move(check_values(program, request.model, in_use, choices, faults),
                     std::back_inserter(for_other_commands));
   if (const OptionSpec* output = find(command.options, "output"); output != nullptr && !choices.has("output")) {

@@ -14,7 +14,8 @@ namespace codonbayes {
 struct Request {
   std::vector<std::string> arguments;
   Choices choices;
-  const Model* model = nullptr;  ///< For a command that takes one.
+  const Model* model = nullptr;  ///< For a command that takes one. Of several, one that reads marks if any does.
+  std::vector<const Model*> models = {};  ///< All that were named.
   Notices notices = {};
 };
 
@@ -28,6 +29,7 @@ enum class ModelUse {
   kNone,
   kAnalysis,  ///< It takes `--model`, that model's options and inputs, and `--set`.
   kAnyInput,  ///< The same, and also the tables, outgroup and foreground that the model does not use.
+  kSeveral,   ///< As `kAnalysis`, for a list of models.
 };
 
 struct Command {

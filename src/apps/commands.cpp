@@ -11,6 +11,7 @@
 #include "codonbayes/store/read.hpp"
 #include "codonbayes/summary/comparison.hpp"
 #include "codonbayes/summary/summary.hpp"
+#include "fit_command.hpp"
 #include "request.hpp"
 #include "run_setup.hpp"
 
@@ -64,6 +65,10 @@ Posterior read_posterior(Request& request, const std::vector<std::string>& paths
 }  // namespace
 
 int perform_run(Request& request) {
+  if (!request.model->make_sampler) {
+    throw InputError({"--model"}, fmt::format("{} has no sampler, so it cannot be run", request.model->name),
+                     "fit it by maximum likelihood with 'codonbayes fit'");
+  }
   RunOptions options = run_options(request);
   options.output = output_of(request);
   return run_command(*request.model, load_analysis(request), options);
@@ -77,6 +82,13 @@ int perform_resume(Request& request) {
   return resume_command(options);
 }
 
+int perform_fit(Request& request) {
+  refuse_unfittable(request);
+  const Dataset data = load_analysis(request).data;
+  with_threads(threads_of(request), [&] { fit_command(request, data, output_of(request)); });
+  return 0;
+}
+
 int perform_likelihood(Request& request) {
   const Analysis analysis = load_analysis(request);
   with_threads(threads_of(request), [&] { fmt::print("{:.10f}\n", request.model->log_likelihood(analysis)); });
@@ -86,7 +98,13 @@ int perform_likelihood(Request& request) {
 int perform_check(Request& request) {
   const auto for_all_chains = [](std::size_t bytes) { return (kDefaultChains * bytes + (1 << 20) - 1) >> 20; };
   const Analysis analysis = load_analysis(request);
-  const auto sampler = request.model->make_sampler(analysis, {});  // Only the model can judge the fixed values.
+  // Only the model can judge the fixed values.
+  if (!request.model->make_sampler) {
+    const std::size_t parameters = request.model->make_objective(analysis)->bounds().size();
+    fmt::print("{}Parameters:    {} to fit in {}\n", describe(analysis.data), parameters, request.model->name);
+    return 0;
+  }
+  const auto sampler = request.model->make_sampler(analysis, {});
   const Schema& schema = sampler->schema();
   std::size_t draw_bytes = 0;
   for (const Variable& variable : schema.draw) draw_bytes += sizeof(double) * schema.size_of(variable);

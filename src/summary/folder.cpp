@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <boost/uuid/name_generator_sha1.hpp>
 #include <boost/uuid/nil_generator.hpp>
 #include <boost/uuid/uuid_io.hpp>
@@ -30,13 +31,21 @@ struct Earlier {
   std::set<std::string> files;
 };
 
+/// Whether the name is that of a file in the folder, or in a folder directly below it.
+bool stays_inside(const fs::path& name) {
+  const auto is_plain = [](const fs::path& part) { return !part.empty() && part != "." && part != ".."; };
+  return name.is_relative() && !name.empty() && std::distance(name.begin(), name.end()) <= 2 &&
+         std::all_of(name.begin(), name.end(), is_plain);
+}
+
 Earlier read_about(const fs::path& folder) {
   Earlier earlier;
   std::ifstream in(folder / kAbout);
   for (std::string line; std::getline(in, line);) {
     if (line.ends_with('\r')) line.pop_back();
     if (line.starts_with(kFingerprintRow)) earlier.fingerprint = line.substr(kFingerprintRow.size());
-    if (line.starts_with(kFileRow)) earlier.files.insert(fs::path(line.substr(kFileRow.size())).filename());
+    if (line.starts_with(kFileRow) && stays_inside(line.substr(kFileRow.size())))
+      earlier.files.insert(line.substr(kFileRow.size()));
   }
   if (earlier.fingerprint.empty()) return {};
   earlier.files.emplace(kAbout);
@@ -68,6 +77,7 @@ class Staging {
   }
 
   void write(const fs::path& place, std::string_view text) {
+    fs::create_directory(place.parent_path());
     places_.push_back(place);
     if (const int error = write_durably(temporary(place), text); error != 0) fail_to_write(place, error);
   }
@@ -95,6 +105,14 @@ std::string fingerprint_of(const Files& texts) {
   return to_string(digest);
 }
 
+void refuse_other_results(const fs::path& folder, const std::string& fingerprint) {
+  const std::string earlier = read_about(folder).fingerprint;
+  if (!earlier.empty() && earlier != fingerprint) {
+    throw InputError({folder}, "it holds the results of a different analysis",
+                     "choose another folder with -o, or replace them with --force");
+  }
+}
+
 void write_results(const fs::path& folder, const Results& results, bool force) {
   std::error_code failure;
   fs::create_directories(folder, failure);
@@ -103,11 +121,8 @@ void write_results(const fs::path& folder, const Results& results, bool force) {
                      "choose another with -o");
   }
 
+  if (!force) refuse_other_results(folder, results.fingerprint);
   const Earlier earlier = read_about(folder);
-  if (!force && !earlier.fingerprint.empty() && earlier.fingerprint != results.fingerprint) {
-    throw InputError({folder}, "it holds the results of a different analysis",
-                     "choose another folder with -o, or replace them with --force");
-  }
 
   // The list goes last, so that it never vouches for the files of another analysis.
   std::vector<std::pair<std::string_view, std::string_view>> files(results.files.begin(), results.files.end());
@@ -115,7 +130,7 @@ void write_results(const fs::path& folder, const Results& results, bool force) {
   files.emplace_back(kAbout, about_text);
   for (const auto& [name, text] : files) {
     const fs::path place = folder / name;
-    if (place.filename() != name) throw std::invalid_argument(fmt::format("'{}' cannot name a result file", name));
+    if (!stays_inside(name)) throw std::invalid_argument(fmt::format("'{}' cannot name a result file", name));
     if (fs::is_directory(place))
       throw InputError({place}, "a folder is in the way of this file", "choose another with -o");
     if (!force && fs::exists(place) && !earlier.files.contains(std::string(name)) && !holds(place, text)) {
@@ -128,8 +143,10 @@ void write_results(const fs::path& folder, const Results& results, bool force) {
   for (const auto& [name, text] : files) staging.write(folder / name, text);
   staging.commit();
   for (const auto& name : earlier.files) {
-    if (name != kAbout && !results.files.contains(name) && fs::is_regular_file(folder / name))
-      fs::remove(folder / name);
+    const fs::path place = folder / name;
+    if (name == kAbout || results.files.contains(name) || !fs::is_regular_file(place)) continue;
+    fs::remove(place);
+    if (fs::is_empty(place.parent_path())) fs::remove(place.parent_path());
   }
 }
 

@@ -5,12 +5,11 @@
 
 #include <cmath>
 #include <filesystem>
-#include <fstream>
 #include <map>
 #include <numeric>
-#include <sstream>
 
 #include "apps/programs.hpp"
+#include "read_rows.hpp"
 #include "store/scratch_folder.hpp"
 
 namespace codonbayes {
@@ -18,22 +17,6 @@ namespace {
 
 const std::filesystem::path kSource = CODONBAYES_SOURCE_DIR;
 const std::filesystem::path kShared = kSource / ".." / "shared";
-
-using Row = std::map<std::string, std::string>;
-
-std::vector<Row> read_rows(const std::filesystem::path& path) {
-  std::ifstream file(path);
-  std::string header;
-  std::getline(file, header);
-  std::vector<Row> rows;
-  for (std::string line; std::getline(file, line);) {
-    std::istringstream names(header);
-    std::istringstream cells(line);
-    Row& row = rows.emplace_back();
-    for (std::string name; std::getline(names, name, '\t');) std::getline(cells, row[name], '\t');
-  }
-  return rows;
-}
 
 /// All entries of all sites, shifted and scaled to have a mean of 0 and a sum of squares of 1.
 std::vector<double> standardised_profiles(const std::filesystem::path& path) {

@@ -6,14 +6,13 @@
 
 #include "codonbayes/input/newick.hpp"
 #include "in_shell.hpp"
+#include "read_rows.hpp"
 
 namespace codonbayes {
 namespace {
 
 using testing::AllOf;
 using testing::HasSubstr;
-
-using Row = std::map<std::string, std::string>;
 
 const std::string kShortRun = " -o r.h5 --chains 2 --warmup 10 --draws 12 --seed 1";
 
@@ -37,19 +36,7 @@ class DatedCommands : public InShell {
     return run.err;
   }
 
-  [[nodiscard]] std::vector<Row> rows(const std::string& name) const {
-    std::istringstream lines(bytes_of(folder_ / name));
-    std::string header;
-    std::getline(lines, header);
-    std::vector<Row> all;
-    for (std::string line; std::getline(lines, line);) {
-      std::istringstream names(header);
-      std::istringstream cells(line);
-      Row& row = all.emplace_back();
-      for (std::string column; std::getline(names, column, '\t');) std::getline(cells, row[column], '\t');
-    }
-    return all;
-  }
+  [[nodiscard]] std::vector<Row> rows(const std::string& name) const { return read_rows(folder_ / name); }
 
   /// One column's numbers, by the column `key`.
   [[nodiscard]] std::map<std::string, double> numbers(const std::string& name, const std::string& column,

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "codonbayes/core/objective.hpp"
 #include "codonbayes/core/option.hpp"
 #include "codonbayes/core/sampler.hpp"
 #include "codonbayes/data/dataset.hpp"
@@ -36,7 +37,10 @@ struct Model {
   bool uses_root = false;                ///< If so it takes `--outgroup`, and refuses an unrooted tree.
   bool uses_marks = false;               ///< If so it takes `--foreground` and `--foreground-clade`.
 
+  /// For `run`; a model may have none.
   std::function<std::unique_ptr<Sampler>(const Analysis&, ChainKey)> make_sampler = {};
+  /// For `fit`; a model may have none.
+  std::function<std::unique_ptr<Objective>(const Analysis&)> make_objective = {};
   /// At the tree's lengths and the fixed values.
   std::function<double(const Analysis&)> log_likelihood = {};
   /// Fills in the dataset's alignment. What neither the inputs nor the fixed values give is drawn from the prior.

@@ -8,12 +8,13 @@
 namespace codonbayes {
 
 /// Rows that are aligned and padded for vectors of any width.
-class FloatMatrix {
+template <typename T>
+class PaddedMatrix {
  public:
-  static constexpr int kPadding = 16;
+  static constexpr int kPadding = 64 / sizeof(T);
 
-  FloatMatrix() = default;
-  FloatMatrix(int rows, int columns) { assign(rows, columns); }
+  PaddedMatrix() = default;
+  PaddedMatrix(int rows, int columns) { assign(rows, columns); }
 
   /// Sets the shape, with every value 0.
   void assign(int rows, int columns) {
@@ -31,21 +32,22 @@ class FloatMatrix {
   [[nodiscard]] int rows() const { return rows_; }
   [[nodiscard]] int columns() const { return columns_; }
   [[nodiscard]] int stride() const { return stride_; }
-  [[nodiscard]] float* operator[](int row) { return values_.data() + static_cast<std::size_t>(row) * stride_; }
-  [[nodiscard]] const float* operator[](int row) const {
-    return values_.data() + static_cast<std::size_t>(row) * stride_;
-  }
+  [[nodiscard]] T* operator[](int row) { return values_.data() + static_cast<std::size_t>(row) * stride_; }
+  [[nodiscard]] const T* operator[](int row) const { return values_.data() + static_cast<std::size_t>(row) * stride_; }
   /// Without the padding.
-  [[nodiscard]] std::span<float> row(int row) { return {(*this)[row], static_cast<std::size_t>(columns_)}; }
-  [[nodiscard]] std::span<const float> row(int row) const { return {(*this)[row], static_cast<std::size_t>(columns_)}; }
+  [[nodiscard]] std::span<T> row(int row) { return {(*this)[row], static_cast<std::size_t>(columns_)}; }
+  [[nodiscard]] std::span<const T> row(int row) const { return {(*this)[row], static_cast<std::size_t>(columns_)}; }
   /// With the padding.
-  [[nodiscard]] std::span<float> all() { return values_; }
+  [[nodiscard]] std::span<T> all() { return values_; }
 
  private:
   int rows_ = 0;
   int columns_ = 0;
   int stride_ = 0;
-  std::vector<float, boost::alignment::aligned_allocator<float, kPadding * sizeof(float)>> values_;
+  std::vector<T, boost::alignment::aligned_allocator<T, kPadding * sizeof(T)>> values_;
 };
+
+using FloatMatrix = PaddedMatrix<float>;
+using DoubleMatrix = PaddedMatrix<double>;
 
 }  // namespace codonbayes

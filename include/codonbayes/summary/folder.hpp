@@ -8,7 +8,7 @@
 
 namespace codonbayes {
 
-/// Texts by the names of their files.
+/// Texts by the names of their files, which may lie one folder down: `m8/sites.tsv`.
 using Files = std::map<std::string, std::string, std::less<>>;
 
 using Facts = std::vector<std::pair<std::string, std::string>>;
@@ -22,6 +22,9 @@ struct Results {
 
 /// A short text that differs if any name or text does.
 [[nodiscard]] std::string fingerprint_of(const Files& texts);
+
+/// Throws InputError if the folder holds results with another fingerprint.
+void refuse_other_results(const std::filesystem::path& folder, const std::string& fingerprint);
 
 /// Writes the files, and `about.tsv` with the facts, the fingerprint and the files' names. Files that an earlier
 /// `about.tsv` lists and that are now obsolete are removed; others are left alone. No file is ever half written, and a

@@ -1,0 +1,64 @@
+#pragma once
+
+#include <functional>
+#include <vector>
+
+#include "codonbayes/numeric/float_matrix.hpp"
+#include "codonbayes/phylo/site_patterns.hpp"
+
+namespace codonbayes {
+
+/// Classes of sites on one tree, each with a rate matrix on each class of branches. All matrices are reversible, with
+/// the same positive frequencies of up to 64 states.
+struct DenseMixture {
+  std::vector<double> frequencies;
+  std::vector<DoubleMatrix> generators;
+  std::vector<double> weights;                 ///< By class of sites.
+  std::vector<std::vector<int>> generator_of;  ///< By class of sites, and then of branches.
+  std::vector<double> lengths;                 ///< By node.
+};
+
+/// The derivatives of the log-likelihood by each value of a DenseMixture, taken as independent of the others.
+struct DenseGradient {
+  std::vector<double> frequencies;
+  std::vector<DoubleMatrix> generators;
+  std::vector<double> weights;
+  std::vector<double> lengths;
+};
+
+/// Pruning with dense matrices, for models in which many sites share each matrix.
+class MixtureLikelihood {
+ public:
+  /// `tip_rows` has a row for each symbol, with 1 for the states that it allows. `classes` sizes the work space.
+  MixtureLikelihood(const Tree& tree, std::vector<int> branch_class, const Alignment& alignment, DoubleMatrix tip_rows,
+                    int classes);
+  MixtureLikelihood(const MixtureLikelihood&) = delete;
+  MixtureLikelihood& operator=(const MixtureLikelihood&) = delete;
+  ~MixtureLikelihood();
+
+  [[nodiscard]] const SitePatterns& patterns() const { return patterns_; }
+
+  /// One pass up the tree and, for a gradient, one down.
+  double log_likelihood(const DenseMixture& mixture, DenseGradient* gradient);
+
+  /// The log-likelihood as a function of a factor on all lengths, which decomposes the matrices only once.
+  [[nodiscard]] std::function<double(double)> by_speed(DenseMixture mixture);
+
+  /// A row for each class, with the log-likelihood of each pattern. The weights are not read.
+  [[nodiscard]] DoubleMatrix class_log_likelihoods(const DenseMixture& mixture) const;
+
+ private:
+  class Pass;
+  struct Propagators;
+
+  double evaluate(const DenseMixture& mixture, const Propagators& propagators, DenseGradient* gradient);
+
+  std::vector<int> ends_;
+  std::vector<int> branch_class_;
+  DoubleMatrix tip_rows_;
+  SitePatterns patterns_;
+  std::vector<SubtreePatterns> blocks_;  ///< Runs of patterns, short enough to bound the memory.
+  std::vector<Pass> passes_;             ///< One for each class of sites.
+};
+
+}  // namespace codonbayes

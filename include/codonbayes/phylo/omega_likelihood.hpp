@@ -1,0 +1,58 @@
+#pragma once
+
+#include <vector>
+
+#include "codonbayes/phylo/mixture_likelihood.hpp"
+#include "codonbayes/process/neutral_rates.hpp"
+
+namespace codonbayes {
+
+/// A model of omega at given values.
+struct OmegaProcess {
+  NeutralRates rates;
+  ClassTable classes;
+  std::vector<double> times;  ///< By node: the branch's length on the scale of `rates`.
+};
+
+/// The derivatives of the log-likelihood by each value of an OmegaProcess. Those by the rates allow for the exit rates.
+struct OmegaGradient {
+  NeutralRates rates;
+  std::vector<double> omegas;
+  std::vector<double> weights;
+  std::vector<double> times;
+
+  // The inner products of these derivatives with the values, whose changes are those of the log-likelihood.
+  [[nodiscard]] double along(const NeutralRates& values) const;
+  [[nodiscard]] double along(const ClassTable& values) const;
+};
+
+/// Serves the sparse rates of codons by dense pruning. Its states are the codons with a positive frequency in `first`.
+class OmegaLikelihood {
+ public:
+  OmegaLikelihood(const Tree& tree, std::vector<int> branch_class, const Alignment& alignment, const GeneticCode& code,
+                  const OmegaProcess& first);
+
+  [[nodiscard]] const SitePatterns& patterns() const { return dense_.patterns(); }
+  double log_likelihood(const OmegaProcess& process, OmegaGradient* gradient);
+  /// The log-likelihood as a function of a factor on all times.
+  [[nodiscard]] std::function<double(double)> by_speed(const OmegaProcess& process) {
+    return dense_.by_speed(as_dense(process));
+  }
+  /// A row for each class of sites, with the log-likelihood of each pattern.
+  [[nodiscard]] DoubleMatrix class_log_likelihoods(const OmegaProcess& process) const;
+
+ private:
+  struct Edge {
+    int from;  ///< A state.
+    int to;
+    int move;
+  };
+
+  [[nodiscard]] DenseMixture as_dense(const OmegaProcess& process) const;
+
+  std::vector<int> codons_;  ///< By state.
+  std::vector<Edge> edges_;
+  MixtureLikelihood dense_;
+};
+
+}  // namespace codonbayes

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <filesystem>
+
+#include "command.hpp"
+
+namespace codonbayes {
+
+/// Throws InputError if a model of the request has nothing to maximise.
+void refuse_unfittable(const Request& request);
+
+/// Fits the request's models, and rewrites the folder as each is finished.
+void fit_command(const Request& request, const Dataset& data, const std::filesystem::path& folder);
+
+}  // namespace codonbayes

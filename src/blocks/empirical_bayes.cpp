@@ -1,0 +1,111 @@
+#include "empirical_bayes.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <string>
+
+#include "codonbayes/numeric/parallel.hpp"
+#include "codonbayes/numeric/special.hpp"
+
+namespace codonbayes {
+namespace {
+
+/// Grid points with less posterior probability than this change no printed digit, even a million together.
+constexpr double kNegligible = 1e-13;
+
+/// Turns log-likelihoods into likelihoods relative to each pattern's best class.
+void exponentiate(DoubleMatrix& table) {
+  for (int pattern = 0; pattern < table.columns(); ++pattern) {
+    double best = -std::numeric_limits<double>::infinity();
+    for (int one = 0; one < table.rows(); ++one) best = std::max(best, table[one][pattern]);
+    for (int one = 0; one < table.rows(); ++one)
+      table[one][pattern] = std::exp(std::max(table[one][pattern] - best, -300.0));
+  }
+}
+
+void mix(const DoubleMatrix& table, const BayesGrid::Mixture& mixture, std::vector<double>& sums) {
+  sums.assign(table.columns(), 0);
+  for (const auto& [one, weight] : mixture) {
+    const double* const row = table[one];
+    for (std::size_t pattern = 0; pattern < sums.size(); ++pattern) sums[pattern] += weight * row[pattern];
+  }
+}
+
+/// A row for each class of the grid, with its posterior probability at each pattern.
+DoubleMatrix class_posteriors(const OmegaLikelihood& likelihood, OmegaProcess process, const BayesGrid& grid) {
+  process.classes = grid.classes;
+  DoubleMatrix table = likelihood.class_log_likelihoods(process);
+  exponentiate(table);
+
+  std::vector<double> log_likelihoods(grid.points);
+  parallel_ranges(grid.points, 1000, [&](int begin, int end) {
+    BayesGrid::Mixture mixture;
+    std::vector<double> sums;
+    for (int point = begin; point < end; ++point) {
+      grid.mixture(point, mixture);
+      mix(table, mixture, sums);
+      LogProduct product;
+      for (const int pattern : likelihood.patterns().of_site) product.multiply(sums[pattern]);
+      log_likelihoods[point] = product.log();
+    }
+  });
+
+  const double total = log_sum_exp(log_likelihoods);
+  DoubleMatrix posteriors(table.rows(), table.columns());
+  BayesGrid::Mixture mixture;
+  std::vector<double> sums;
+  for (int point = 0; point < grid.points; ++point) {
+    const double posterior = std::exp(log_likelihoods[point] - total);
+    if (posterior < kNegligible) continue;
+    grid.mixture(point, mixture);
+    mix(table, mixture, sums);
+    for (double& sum : sums) sum = posterior / sum;
+    for (const auto& [one, weight] : mixture) {
+      for (int pattern = 0; pattern < table.columns(); ++pattern)
+        posteriors[one][pattern] += weight * table[one][pattern] * sums[pattern];
+    }
+  }
+  return posteriors;
+}
+
+void add_columns(const OmegaLikelihood& likelihood, const OmegaProcess& fitted, const BayesGrid& grid,
+                 const std::string& suffix, std::vector<SiteColumn>& columns) {
+  using SiteClass = ClassTable::SiteClass;
+  const DoubleMatrix posteriors = class_posteriors(likelihood, fitted, grid);
+  const auto add_mean = [&](const std::string& name, const std::function<double(const SiteClass&)>& value_of) {
+    std::vector<double> of_pattern(posteriors.columns());
+    for (int one = 0; one < posteriors.rows(); ++one) {
+      const double value = value_of(grid.classes.sites[one]);
+      for (int pattern = 0; pattern < posteriors.columns(); ++pattern)
+        of_pattern[pattern] += value * posteriors[one][pattern];
+    }
+    columns.push_back({name + suffix, {}});
+    for (const int pattern : likelihood.patterns().of_site) columns.back().values.push_back(of_pattern[pattern]);
+  };
+  const std::size_t branch = std::min<std::size_t>(1, grid.classes.sites.front().omega.size() - 1);
+  const auto omega = [&](const SiteClass& site) { return grid.classes.omegas[site.omega[branch]]; };
+  add_mean("p_positive", [&](const SiteClass& site) { return omega(site) > 1 ? 1.0 : 0.0; });
+  add_mean("omega", omega);
+  if (branch == 0) return;
+  add_mean("p_divergent", [&](const SiteClass& site) {
+    return std::ranges::count(site.omega, site.omega.front()) < std::ssize(site.omega) ? 1.0 : 0.0;
+  });
+}
+
+}  // namespace
+
+std::vector<SiteColumn> empirical_bayes(const OmegaLikelihood& likelihood, const OmegaProcess& fitted,
+                                        const OmegaModel& model) {
+  std::vector<SiteColumn> columns;
+  if (fitted.classes.sites.size() == 1) return columns;
+  if (model.grid) add_columns(likelihood, fitted, model.grid(), "", columns);
+  const auto fitted_mixture = [&](int, BayesGrid::Mixture& mixture) {
+    mixture.clear();
+    for (const auto& site : fitted.classes.sites) mixture.emplace_back(mixture.size(), site.weight);
+  };
+  add_columns(likelihood, fitted, {fitted.classes, 1, fitted_mixture}, "_neb", columns);
+  return columns;
+}
+
+}  // namespace codonbayes

@@ -1,0 +1,120 @@
+#include "site_tests.hpp"
+
+#include <algorithm>
+#include <boost/math/tools/minima.hpp>
+#include <cmath>
+#include <numbers>
+#include <numeric>
+#include <optional>
+
+#include "codonbayes/numeric/parallel.hpp"
+
+namespace codonbayes {
+namespace {
+
+constexpr int kBits = 11;
+/// Of the expected number of substitutions at a site that has at least one.
+constexpr Interval kChanges{0.05, 1e4};
+constexpr double kRightAngle = std::numbers::pi / 2;
+
+struct SiteRates {
+  double alpha = 0;
+  double beta = 0;
+  double log_likelihood = 0;
+};
+
+Alignment column_of(const Alignment& alignment, int site) {
+  Alignment column{alignment.taxa, 1, {}, alignment.ambiguities};
+  for (std::size_t taxon = 0; taxon < alignment.taxa.size(); ++taxon)
+    column.symbols.push_back(alignment.at(taxon, site));
+  return column;
+}
+
+/// One site's rates, as a direction in the plane of alpha and beta and a speed along it. Only a change of direction
+/// needs a new eigendecomposition.
+class SiteFit {
+ public:
+  SiteFit(const Dataset& data, const Alignment& column, const OmegaProcess& fitted)
+      : fitted_(fitted), likelihood_(data.tree, std::vector<int>(data.tree.size()), column, data.code, fitted) {}
+
+  /// Alpha and beta are as the squares of the angle's cosine and sine.
+  SiteRates best_along(double angle) {
+    const double beta = std::pow(std::sin(angle), 2);
+    OmegaProcess process = fitted_;
+    process.classes.omegas = {beta};
+    NeutralRates& rates = process.rates;
+    for (int codon = 0; codon < kCodons; ++codon) {
+      for (auto& move : rates.synonymous.move) move[codon] *= 1 - beta;
+      rates.synonymous.exit[codon] *= 1 - beta;
+    }
+    const double changes =
+        process.classes.mean_rates(rates)[0] * std::reduce(process.times.begin(), process.times.end());
+    const auto at_speed = likelihood_.by_speed(process);
+    const auto [log_changes, cost] =
+        boost::math::tools::brent_find_minima([&](double x) { return -at_speed(std::exp(x) / changes); },
+                                              std::log(kChanges.lower), std::log(kChanges.upper), kBits);
+    const double speed = std::exp(log_changes) / changes;
+    const SiteRates found{speed * (1 - beta), speed * beta, -cost};
+    if (!best_ || found.log_likelihood > best_->log_likelihood) best_ = found;
+    return found;
+  }
+
+  /// The best of all directions, those tried before included.
+  SiteRates best() {
+    // Most sites lack one kind of change, and a search is slow to reach an end of its range.
+    constexpr double kNudge = 0.02;
+    for (const double end : {0.0, kRightAngle}) {
+      const double value = best_along(end).log_likelihood;
+      if (value == best_->log_likelihood && value >= best_along(std::abs(end - kNudge)).log_likelihood) return *best_;
+    }
+    boost::math::tools::brent_find_minima([&](double angle) { return -best_along(angle).log_likelihood; }, 0.0,
+                                          kRightAngle, kBits);
+    return *best_;
+  }
+
+ private:
+  const OmegaProcess& fitted_;
+  OmegaLikelihood likelihood_;
+  std::optional<SiteRates> best_;
+};
+
+std::vector<double> false_discovery_rates(const std::vector<double>& p) {
+  std::vector<std::size_t> order(p.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::sort(order, {}, [&](std::size_t site) { return p[site]; });
+  std::vector<double> q(p.size());
+  double least = 1;
+  for (std::size_t rank = p.size(); rank > 0; --rank) {
+    q[order[rank - 1]] = least =
+        std::min(least, p[order[rank - 1]] * static_cast<double>(p.size()) / static_cast<double>(rank));
+  }
+  return q;
+}
+
+}  // namespace
+
+std::vector<SiteColumn> test_each_site(const Dataset& data, const SitePatterns& patterns, const OmegaProcess& fitted) {
+  std::vector<SiteRates> nulls(patterns.size());
+  std::vector<SiteRates> alternatives(patterns.size());
+  parallel_ranges(patterns.size(), 1, [&](int pattern, int) {
+    const Alignment column = column_of(data.alignment, patterns.first_site[pattern]);
+    CodonSet shared = data.code.sense_codons();
+    for (const Symbol symbol : column.symbols) shared &= column.codons(symbol, data.code);
+    if (shared != 0) return;  // Nothing need have changed, so both rates are 0.
+    SiteFit fit(data, column, fitted);
+    nulls[pattern] = fit.best_along(kRightAngle / 2);
+    alternatives[pattern] = fit.best();
+  });
+
+  std::vector<SiteColumn> columns{{"alpha", {}}, {"beta", {}}, {"alpha_equals_beta", {}}, {"lrt", {}}, {"p", {}}};
+  for (const int pattern : patterns.of_site) {
+    const auto [alpha, beta, log_likelihood] = alternatives[pattern];
+    const double gain = log_likelihood - nulls[pattern].log_likelihood;
+    const std::array row{alpha, beta, nulls[pattern].alpha, 2 * gain, std::erfc(std::sqrt(gain))};
+    for (std::size_t column = 0; column < row.size(); ++column) columns[column].values.push_back(row[column]);
+  }
+  columns.push_back({"q", false_discovery_rates(columns.back().values)});
+  return columns;
+}
+
+}  // namespace codonbayes

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <vector>
+
+#include "codonbayes/blocks/omega_model.hpp"
+#include "codonbayes/phylo/omega_likelihood.hpp"
+
+namespace codonbayes {
+
+/// Fixed-effects likelihood (Kosakovsky Pond and Frost 2005). With all else as in a fit of one omega, each site gets a
+/// synonymous rate `alpha` and a non-synonymous rate `beta`, and a test of their equality. `q` is its p-value adjusted
+/// for false discoveries among all sites (Benjamini and Hochberg 1995).
+[[nodiscard]] std::vector<SiteColumn> test_each_site(const Dataset& data, const SitePatterns& patterns,
+                                                     const OmegaProcess& fitted);
+
+}  // namespace codonbayes

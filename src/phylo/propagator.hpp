@@ -1,0 +1,62 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "codonbayes/numeric/float_matrix.hpp"
+
+namespace codonbayes {
+
+/// exp(t Q) of a reversible Q with up to 64 states, applied to rows of conditional likelihoods without forming it:
+/// Q = left * diag(values) * transpose(right).
+struct Propagator {
+  /// All frequencies are positive. `tip_rows` has a row of conditional likelihoods for each symbol.
+  Propagator(const DoubleMatrix& generator, std::span<const double> frequencies, const DoubleMatrix& tip_rows);
+
+  /// From the sums that `pull_down` leaves, the derivative by each entry of Q.
+  [[nodiscard]] DoubleMatrix generator_gradient(const DoubleMatrix& sums) const;
+
+  std::vector<double> values;
+  DoubleMatrix left;
+  DoubleMatrix right;
+  DoubleMatrix left_transposed;
+  DoubleMatrix right_transposed;
+  DoubleMatrix inverse_gaps;  ///< 1 / (values[i] - values[j]), or 0 where they all but coincide.
+  DoubleMatrix tip_modes;     ///< tip_rows * right.
+};
+
+/// Scratch space of one thread.
+struct PropagatorScratch {
+  DoubleMatrix rows;
+  DoubleMatrix square;
+};
+
+/// product = first * second.
+void multiply(const DoubleMatrix& first, const DoubleMatrix& second, DoubleMatrix& product);
+
+/// Takes `rows` from the foot of a branch to its top, where all are positive. `modes` is rows * right.
+void push_up(const Propagator& propagator, double length, const DoubleMatrix& modes, DoubleMatrix& rows,
+             PropagatorScratch& scratch);
+
+/// What `push_up` was given and gave. A tip needs no `foot`.
+struct BranchRows {
+  DoubleMatrix foot;
+  DoubleMatrix modes;
+  DoubleMatrix top;
+};
+
+/// The reverse of `push_up`. `posterior` holds each row's weighted probabilities of the states at the top of the branch
+/// and, if there is a `foot`, comes back with those at the foot. Adds to `sums`, and returns the derivative of the
+/// log-likelihood by the length.
+double pull_down(const Propagator& propagator, double length, const BranchRows& branch, DoubleMatrix& posterior,
+                 DoubleMatrix& sums, PropagatorScratch& scratch);
+
+/// Multiplies row i of `product` by row `source[i]` of `factor`, scales it to sum to 1, and adds the logarithm of the
+/// divisor to `log_scales[i]`.
+void multiply_rows(const DoubleMatrix& factor, std::span<const int> source, DoubleMatrix& product,
+                   std::span<double> log_scales);
+
+/// Adds row i of `terms` to row `target[i]` of `sums`.
+void add_rows(const DoubleMatrix& terms, std::span<const int> target, DoubleMatrix& sums);
+
+}  // namespace codonbayes

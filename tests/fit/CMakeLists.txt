@@ -1,0 +1,1 @@
+codonbayes_tests(fit codonbayes::fit codonbayes::models codonbayes::numeric test_support)

@@ -1,0 +1,234 @@
+#include "codonbayes/fit/fit.hpp"
+
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "codonbayes/models/model.hpp"
+#include "codonbayes/numeric/parallel.hpp"
+#include "support/dense_reference.hpp"
+#include "support/every_target.hpp"
+#include "support/examples.hpp"
+
+namespace codonbayes {
+namespace {
+
+const Model& model_named(const std::string& name) { return *std::ranges::find(models(), name, &Model::name); }
+
+/// Rooted, with a polytomy, two marked branches, gaps, an ambiguity and a repeated column.
+Dataset small_gene() {
+  Tree tree = tree_from_parents({0, 1, 1, 1, 0, 5, 5}, {0.1, 0.3, 0.002, 1.5, 0.2, 0.4, 0.05});
+  tree.nodes[2].mark = tree.nodes[6].mark = 1;
+  const Alignment alignment = alignment_from_columns(
+      tree, {"AAA AAG AGA AAA AAA", "CTG TTA CTC --- ATG", "GGT GGC GGA/GGG GAT CAT", "--- --- --- --- ---",
+             "TGG TGG TGG TGG TGG", "AAA AAG AGA AAA AAA", "TCA AGC TCA CCA CCT", "AAA AAG AGA GAC GAC"});
+  return {GeneticCode(), alignment, tree};
+}
+
+Analysis analysis_of(const std::string& model, const Dataset& data, Settings settings = {}, Arrays fixed = {}) {
+  settings.merge(model_named(model).default_settings());
+  return {data, settings, std::move(fixed)};
+}
+
+std::unique_ptr<Objective> objective_of(const std::string& model, const Dataset& data, const Settings& settings = {}) {
+  return model_named(model).make_objective(analysis_of(model, data, settings));
+}
+
+Fit fit_of(const std::string& model, const Dataset& data, std::span<const Fit> earlier = {}) {
+  const auto objective = objective_of(model, data);
+  return describe_fit(model, *objective, maximise(*objective, earlier));
+}
+
+Dataset simulated(const std::string& model, Arrays values, std::size_t sites) {
+  Tree tree = tree_from_parents({0, 1, 1, 0, 0}, {0.3, 0.4, 0.2, 0.5, 0.6});
+  tree.nodes[5].mark = 1;
+  values["kappa"] = {3};
+  return model_named(model)
+      .simulate(analysis_of(model, {GeneticCode(), gaps_for(tree, sites), tree}, {}, values), 1)
+      .data;
+}
+
+/// Branch-site model A under MG and HKY85, from its definition.
+double dense_branch_site(const Dataset& data) {
+  const dense::Parameters neutral{data.code, {0.1, 0.2, 0.3, 0.4}, {1, 2, 1, 1, 2, 1}, {}};
+  const dense::Vector root = dense::equilibrium(neutral);
+  const auto generator = [&](double omega) {
+    dense::Matrix matrix{};
+    for (int from = 0; from < kCodons; ++from) {
+      for (int to = 0; to < kCodons; ++to) {
+        const double rate = dense::mutation_rate(neutral, from, to) *
+                            (data.code.amino_acid(from) == data.code.amino_acid(to) ? 1 : omega);
+        matrix[from][to] += rate;
+        matrix[from][from] -= rate;
+      }
+    }
+    return matrix;
+  };
+  const std::array weights{0.6, 0.2, 0.15, 0.05};
+  const std::array<std::array<double, 4>, 2> omegas{{{0.1, 1, 0.1, 1}, {0.1, 1, 4, 4}}};
+  std::array<double, 2> mean_rates{};
+  for (const int mark : {0, 1}) {
+    for (int one = 0; one < 4; ++one) {
+      const dense::Matrix matrix = generator(omegas[mark][one]);
+      for (int codon = 0; codon < kCodons; ++codon)
+        mean_rates[mark] -= weights[one] * root[codon] * matrix[codon][codon];
+    }
+  }
+  std::vector<double> likelihoods(data.alignment.sites);
+  for (int one = 0; one < 4; ++one) {
+    std::vector<dense::Matrix> transitions;
+    for (const Node& node : data.tree.nodes) {
+      transitions.push_back(
+          dense::exponential(generator(omegas[node.mark][one]), node.length.value_or(0) / mean_rates[node.mark]));
+    }
+    for (std::size_t site = 0; site < likelihoods.size(); ++site) {
+      likelihoods[site] += weights[one] * std::exp(dense::site_log_likelihood(data.tree, data.alignment, data.code,
+                                                                              site, root, transitions));
+    }
+  }
+  double total = 0;
+  for (const double likelihood : likelihoods) total += std::log(likelihood);
+  return total;
+}
+
+TEST(OmegaLikelihood, MatchesTheDenseReference) {
+  const Analysis analysis = analysis_of("branch-site-a", small_gene(), {{"rate-form", std::string("mg")}},
+                                        {{"nucleotide_frequencies", {0.1, 0.2, 0.3, 0.4}},
+                                         {"kappa", {2}},
+                                         {"p0", {0.6}},
+                                         {"p1", {0.2}},
+                                         {"omega0", {0.1}},
+                                         {"omega2", {4}}});
+  const double expected = dense_branch_site(analysis.data);
+  on_every_target([&] { EXPECT_NEAR(model_named("branch-site-a").log_likelihood(analysis), expected, 1e-9); });
+}
+
+void expect_exact_gradient(const std::string& model, const Settings& settings) {
+  SCOPED_TRACE(model);
+  const auto objective = objective_of(model, small_gene(), settings);
+  const Point point = objective->point_at({{}, {0, 0.1, 0.3, 0.05, 1.5, 0.2, 0.4, 0.05}});
+  std::vector<double> gradient(point.size());
+  objective->log_likelihood(point, gradient);
+  for (std::size_t place = 0; place < point.size(); ++place) {
+    Point above = point;
+    Point below = point;
+    above[place] += 1e-4;
+    below[place] -= 1e-4;
+    const double slope = (objective->log_likelihood(above, {}) - objective->log_likelihood(below, {})) / 2e-4;
+    EXPECT_NEAR(gradient[place], slope, 1e-5) << "coordinate " << place;
+  }
+}
+
+TEST(OmegaObjective, GradientsMatchFiniteDifferences) {
+  on_every_target([] { expect_exact_gradient("branch-site-a", {}); });
+  expect_exact_gradient("m8", {{"nucleotide-model", std::string("gtr")}});
+  expect_exact_gradient("m3", {{"frequencies", std::string("equal")}});  // Repeated eigenvalues.
+  expect_exact_gradient("free-ratio", {{"frequencies", std::string("f1x4")}, {"rate-form", std::string("mg")}});
+  expect_exact_gradient("fmutsel0", {{"fitness", std::string("estimated")}});
+}
+
+TEST(OmegaObjective, EveryNullIsASpecialCaseOfItsAlternative) {
+  const Dataset data = simulated("m0", {{"omega", {0.5}}}, 40);
+  const Settings settings{{"fitness", std::string("estimated")}};
+  int pairs = 0;
+  for (const Model& model : models()) {
+    if (!model.make_objective) continue;
+    const auto alternative = objective_of(model.name, data, settings);
+    for (const Nesting& nesting : alternative->nestings()) {
+      const auto null = objective_of(nesting.null, data, settings);
+      Estimates estimates = null->estimates_at(null->point_at({}));
+      const double expected = null->log_likelihood(null->point_at(estimates), {});
+      nesting.embed(estimates.values);
+      EXPECT_NEAR(alternative->log_likelihood(alternative->point_at(estimates), {}), expected, 1e-6)
+          << nesting.null << " in " << model.name;
+      ++pairs;
+    }
+  }
+  EXPECT_GE(pairs, 11);
+}
+
+TEST(OmegaObjective, RootBranchesMergeUnlessTheirClassesDiffer) {
+  Dataset data = small_gene();
+  const std::size_t merged = objective_of("branch", data)->bounds().size();
+  EXPECT_EQ(merged, 3 + 6);
+  data.tree.nodes[1].mark = 1;
+  EXPECT_EQ(objective_of("branch", data)->bounds().size(), merged + 1);
+}
+
+TEST(Fit, RecoversSimulatedValuesWithinTheirErrors) {
+  const Fit fit =
+      fit_of("branch", simulated("branch", {{"omega_background", {0.2}}, {"omega_foreground", {1.5}}}, 3000));
+  const std::array truth{2.0, 3.0, 0.2, 1.5};
+  ASSERT_EQ(fit.quantities.size(), truth.size());
+  EXPECT_TRUE(fit.converged);
+  for (std::size_t one = 0; one < truth.size(); ++one) {
+    EXPECT_NEAR(fit.quantities[one].value, truth[one], 4 * fit.standard_errors[one]) << fit.quantities[one].name;
+    EXPECT_LT(fit.standard_errors[one], 0.25 * truth[one]);
+  }
+}
+
+TEST(Fit, StandardErrorsMatchTheProfileLikelihood) {
+  const Dataset data = simulated("m1a", {{"p0", {0.7}}, {"omega0", {0.1}}}, 1000);
+  const Fit fit = fit_of("m1a", data);
+  EXPECT_NEAR(fit.estimates.values.at("p0"), 0.7, 4 * fit.standard_errors.at(2));
+  for (std::size_t one = 1; one < fit.quantities.size(); ++one) {
+    // Half a standard error either way costs an eighth, with all else fitted again.
+    double drops = 0;
+    for (const double side : {-0.5, 0.5}) {
+      const Arrays fixed{{fit.quantities[one].name, {fit.quantities[one].value + side * fit.standard_errors[one]}}};
+      const auto held = model_named("m1a").make_objective(analysis_of("m1a", data, {}, fixed));
+      drops += fit.log_likelihood - held->log_likelihood(held->point_at(maximise(*held, {})), {});
+    }
+    EXPECT_NEAR(drops, 0.25, 0.01) << fit.quantities[one].name;
+  }
+}
+
+TEST(Fit, DoesNotDependOnTheThreads) {
+  const Dataset data = simulated("m1a", {{"p0", {0.7}}, {"omega0", {0.1}}}, 30);
+  const Fit alone = fit_of("m2a", data);
+  with_threads(3, [&] {
+    const Fit shared = fit_of("m2a", data);
+    EXPECT_EQ(shared.estimates.values, alone.estimates.values);
+    EXPECT_EQ(shared.sites.front().values, alone.sites.front().values);
+  });
+}
+
+TEST(Fel, FindsBothKindsOfSelectionAndAdjustsForDiscoveries) {
+  const Tree tree = tree_from_parents(std::vector(40, 0), std::vector(40, 0.6));
+  const Arrays neutral{{"kappa", {2}}, {"omega", {1}}};
+  Dataset data =
+      model_named("m0").simulate(analysis_of("m0", {GeneticCode(), gaps_for(tree, 30), tree}, {}, neutral), 1).data;
+  for (int taxon = 0; taxon < 40; ++taxon) {
+    data.alignment.at(taxon, 0) = static_cast<Symbol>(codon_named("GCA") ^ (taxon % 4));
+    data.alignment.at(taxon, 1) = static_cast<Symbol>(codon_named("GCA") ^ (taxon % 4 * 16));
+    data.alignment.at(taxon, 2) = static_cast<Symbol>(codon_named("TGG"));
+  }
+  std::map<std::string, std::vector<double>> sites;
+  for (const SiteColumn& column : fit_of("fel", data).sites) sites[column.name] = column.values;
+  EXPECT_EQ(sites["beta"][0], 0);
+  EXPECT_LT(sites["q"][0], 0.05);
+  EXPECT_GT(sites["beta"][1], 5 * sites["alpha"][1]);
+  EXPECT_EQ(sites["alpha"][2] + sites["beta"][2] + sites["lrt"][2], 0);
+  EXPECT_DOUBLE_EQ(sites["q"][0], 30 * sites["p"][0]);
+  EXPECT_EQ(sites["q"][2], 1);
+}
+
+TEST(RatioTests, UseTheMixtureOnlyOnABoundary) {
+  std::vector<Fit> fits(3);
+  fits[0].model = "two less";
+  fits[1].model = "one less";
+  fits[1].optimised = 1;
+  fits[2].optimised = 2;
+  fits[2].log_likelihood = 3.841459 / 2;
+  fits[2].nestings = {{"two less", {}}, {"one less", {}, /*on_boundary=*/true}, {"not fitted", {}}};
+  const std::vector<RatioTest> tests = ratio_tests(fits);
+  ASSERT_EQ(tests.size(), 2);
+  EXPECT_NEAR(tests[0].p, std::exp(-3.841459 / 2), 1e-12);
+  EXPECT_NEAR(tests[1].p, 0.025, 1e-7);
+  fits[2].log_likelihood = 1e-6;
+  EXPECT_EQ(ratio_tests(fits)[1].p, 1);
+}
+
+}  // namespace
+}  // namespace codonbayes
