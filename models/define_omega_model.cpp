@@ -18,8 +18,12 @@ class TrueValues final : public DeclaredSampler {
       declared().derived_scalar({name, ""}, [held = value] { return held; });
     std::vector<std::string> labels;
     std::vector<double> omegas;
+    std::vector<double> alphas;
+    std::vector<std::size_t> omega_class;
     for (const int one : site_class) {
       const std::vector<int>& places = classes.sites[one].omega;
+      alphas.push_back(classes.alpha(one));
+      omega_class.push_back(one / classes.alphas.size());
       labels.push_back(std::to_string(labels.size() + 1));
       omegas.push_back(classes.omegas[places[classes.sites.size() > 1 && places.size() > 1 ? 1 : 0]]);
     }
@@ -30,8 +34,9 @@ class TrueValues final : public DeclaredSampler {
           [values] { return values; });
     };
     if (classes.sites.size() == 1) return;
-    add_column("class", vector_of<double>(site_class));
+    add_column("class", vector_of<double>(omega_class));
     add_column("omega", omegas);
+    if (classes.alphas.size() > 1) add_column("synonymous_rate", alphas);
   }
 
   void advance(Step /*step*/) override {}
@@ -51,7 +56,7 @@ Simulation simulate(const OmegaAnalysis& analysis, std::uint64_t seed) {
     group.root = process.rates.frequencies;
     group.tables.clear();
     for (const int place : process.classes.sites[site_class[site]].omega)
-      group.tables.push_back(process.rates.at(process.classes.omegas[place]));
+      group.tables.push_back(process.classes.rates_at(process.rates, place));
   };
   Dataset data = analysis.data;
   simulate_sites(data.tree, {site_class, analysis.omega.branch_class, process.times, fill}, random.family(),
@@ -64,8 +69,14 @@ Simulation simulate(const OmegaAnalysis& analysis, std::uint64_t seed) {
 Model define_omega_model(std::string name, std::string description, std::function<OmegaModel(const Tree&)> declare,
                          RateFamily rates) {
   Model model{.name = std::move(name), .description = std::move(description), .options = rates.options, .tables = {}};
+  if (rates.offers_synonymous_classes) {
+    model.options.push_back({"synonymous-classes", 1L, "classes of sites with their own synonymous rates", 1, 10});
+  }
   const auto bind = [declare = std::move(declare), rates = std::move(rates)](const Analysis& analysis) {
-    return OmegaAnalysis(analysis.data, rates.declare(analysis), declare(analysis.data.tree), analysis.fixed);
+    const long classes =
+        rates.offers_synonymous_classes ? std::get<long>(analysis.settings.at("synonymous-classes")) : 1;
+    return OmegaAnalysis(analysis.data, rates.declare(analysis),
+                         with_synonymous_rates(declare(analysis.data.tree), static_cast<int>(classes)), analysis.fixed);
   };
   model.make_objective = [bind](const Analysis& analysis) { return make_omega_objective(bind(analysis)); };
   model.simulate = [bind](const Analysis& analysis, std::uint64_t seed) { return simulate(bind(analysis), seed); };

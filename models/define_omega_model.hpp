@@ -15,6 +15,7 @@ struct RateFamily {
   std::function<RateModel(const Analysis&)> declare = [](const Analysis& analysis) {
     return codon_rates(analysis.data, analysis.settings, analysis.fixed);
   };
+  bool offers_synonymous_classes = true;
 };
 
 /// Makes one declaration serve `fit`, `likelihood` and `simulate`.

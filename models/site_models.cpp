@@ -168,7 +168,7 @@ std::vector<Model> site_models() {
           define_omega_model("fmutsel0", "one omega, and a fitness for each amino acid", m0, fitness_family(false)),
           define_omega_model("fmutsel", "one omega, and a fitness for each codon", m0, fitness_family(true)),
           define_omega_model("fel", "a test of each site, on its own synonymous and non-synonymous rates", fel,
-                             {{}, fel_rates})};
+                             {.options = {}, .declare = fel_rates, .offers_synonymous_classes = false})};
 }
 
 }  // namespace codonbayes

@@ -69,6 +69,24 @@ DoubleMatrix class_posteriors(const OmegaLikelihood& likelihood, OmegaProcess pr
   return posteriors;
 }
 
+/// The synonymous rates stay as they were fitted, like the lengths.
+BayesGrid split_by(const BayesGrid& grid, const std::vector<double>& alphas) {
+  const int count = static_cast<int>(alphas.size());
+  return {grid.classes.split_by(alphas), grid.points,
+          [count, whole = grid.mixture](int point, BayesGrid::Mixture& mixture) {
+            whole(point, mixture);
+            const std::size_t classes = mixture.size();
+            for (auto& [one, weight] : mixture) {
+              one *= count;
+              weight /= count;
+            }
+            for (std::size_t from = 0; from < classes * (count - 1); ++from) {
+              const auto [one, weight] = mixture[from];
+              mixture.emplace_back(one + 1, weight);
+            }
+          }};
+}
+
 void add_columns(const OmegaLikelihood& likelihood, const OmegaProcess& fitted, const BayesGrid& grid,
                  const std::string& suffix, std::vector<SiteColumn>& columns) {
   using SiteClass = ClassTable::SiteClass;
@@ -87,6 +105,9 @@ void add_columns(const OmegaLikelihood& likelihood, const OmegaProcess& fitted, 
   const auto omega = [&](const SiteClass& site) { return grid.classes.omegas[site.omega[branch]]; };
   add_mean("p_positive", [&](const SiteClass& site) { return omega(site) > 1 ? 1.0 : 0.0; });
   add_mean("omega", omega);
+  if (grid.classes.alphas.size() > 1) {
+    add_mean("synonymous_rate", [&](const SiteClass& site) { return grid.classes.alpha(site.omega.front()); });
+  }
   if (branch == 0) return;
   add_mean("p_divergent", [&](const SiteClass& site) {
     return std::ranges::count(site.omega, site.omega.front()) < std::ssize(site.omega) ? 1.0 : 0.0;
@@ -99,7 +120,7 @@ std::vector<SiteColumn> empirical_bayes(const OmegaLikelihood& likelihood, const
                                         const OmegaModel& model) {
   std::vector<SiteColumn> columns;
   if (fitted.classes.sites.size() == 1) return columns;
-  if (model.grid) add_columns(likelihood, fitted, model.grid(), "", columns);
+  if (model.grid) add_columns(likelihood, fitted, split_by(model.grid(), fitted.classes.alphas), "", columns);
   const auto fitted_mixture = [&](int, BayesGrid::Mixture& mixture) {
     mixture.clear();
     for (const auto& site : fitted.classes.sites) mixture.emplace_back(mixture.size(), site.weight);

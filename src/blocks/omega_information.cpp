@@ -50,7 +50,7 @@ double squared_distance(const ClassTable& first, const ClassTable& second, const
       const double one = kSeen * class_lengths[branch] / first_rates[branch];
       const double other = kSeen * class_lengths[branch] / second_rates[branch];
       const double changes = one * nonsynonymous * first.omegas[omega[branch]];
-      sum += weight * (hellinger(one * synonymous, other * synonymous) +
+      sum += weight * (hellinger(one * synonymous * first.alpha(place), other * synonymous * second.alpha(place)) +
                        hellinger(changes, other * nonsynonymous * second.omegas[omega[branch]]) /
                            (1 + blur * (0.5 + 0.5 * changes)));
     }

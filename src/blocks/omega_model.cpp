@@ -1,5 +1,7 @@
 #include "codonbayes/blocks/omega_model.hpp"
 
+#include <boost/math/special_functions/gamma.hpp>
+
 namespace codonbayes {
 
 BoundedParameter omega_parameter(std::string name, double start, double lower, double upper) {
@@ -10,6 +12,27 @@ OmegaModel one_omega() {
   return {.parameters = {{omega_parameter("omega", 0.3)}}, .classes = [](const NamedValues& values) {
             return ClassTable{{values.at("omega")}, {{1, {0}}}};
           }};
+}
+
+OmegaModel with_synonymous_rates(OmegaModel model, int classes) {
+  if (classes == 1) return model;
+  model.parameters.scalars.push_back({"synonymous_shape", {0.1, 99}, 2});
+  model.classes = [classes, by_omega = std::move(model.classes)](const NamedValues& values) {
+    // Each class is at its mean, which is a difference of the distribution function of the next shape.
+    const double shape = values.at("synonymous_shape");
+    std::vector<double> alphas(classes);
+    double below = 0;
+    for (int one = 1; one <= classes; ++one) {
+      const double up_to =
+          one == classes
+              ? 1
+              : boost::math::gamma_p(shape + 1, boost::math::gamma_p_inv(shape, static_cast<double>(one) / classes));
+      alphas[one - 1] = classes * (up_to - below);
+      below = up_to;
+    }
+    return by_omega(values).split_by(alphas);
+  };
+  return model;
 }
 
 bool root_branches_merge(const Tree& tree, const std::vector<int>& branch_class) {

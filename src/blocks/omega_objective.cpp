@@ -133,7 +133,9 @@ class OmegaObjective final : public Objective {
     if (!model_.omega.starts.empty()) return model_.omega.starts;
     NamedValues start;
     if (pilot.contains("omega")) {
-      for (const std::string& name : omega_.names()) start[name] = pilot.at("omega");
+      for (const std::string& name : omega_.names()) {
+        if (name.starts_with("omega")) start[name] = pilot.at("omega");
+      }
     }
     return {start};
   }

@@ -40,7 +40,7 @@ double OmegaGradient::along(const NeutralRates& values) const {
 }
 
 double OmegaGradient::along(const ClassTable& values) const {
-  double sum = dot(omegas, values.omegas);
+  double sum = dot(omegas, values.omegas) + dot(alphas, values.alphas);
   for (std::size_t one = 0; one < weights.size(); ++one) sum += weights[one] * values.sites[one].weight;
   return sum;
 }
@@ -62,8 +62,8 @@ DenseMixture OmegaLikelihood::as_dense(const OmegaProcess& process) const {
   DenseMixture mixture;
   mixture.lengths = process.times;
   for (const int codon : codons_) mixture.frequencies.push_back(process.rates.frequencies[codon]);
-  for (const double omega : process.classes.omegas) {
-    const RateTable table = process.rates.at(omega);
+  for (std::size_t place = 0; place < process.classes.omegas.size(); ++place) {
+    const RateTable table = process.classes.rates_at(process.rates, place);
     DoubleMatrix& generator = mixture.generators.emplace_back(std::ssize(codons_), std::ssize(codons_));
     for (const auto [from, to, move] : edges_) {
       generator[from][to] = table.move[move][codons_[from]];
@@ -83,7 +83,11 @@ double OmegaLikelihood::log_likelihood(const OmegaProcess& process, OmegaGradien
   const double value = dense_.log_likelihood(as_dense(process), &dense);
 
   const std::vector<double>& omegas = process.classes.omegas;
-  *gradient = {{}, std::vector<double>(omegas.size()), std::move(dense.weights), std::move(dense.lengths)};
+  *gradient = {{},
+               std::vector<double>(omegas.size()),
+               std::vector<double>(process.classes.alphas.size()),
+               std::move(dense.weights),
+               std::move(dense.lengths)};
   for (std::size_t state = 0; state < codons_.size(); ++state)
     gradient->rates.frequencies[codons_[state]] = dense.frequencies[state];
   for (std::size_t place = 0; place < omegas.size(); ++place) {
@@ -91,7 +95,8 @@ double OmegaLikelihood::log_likelihood(const OmegaProcess& process, OmegaGradien
     for (const auto [from, to, move] : edges_) {
       const double by_rate = by_entry[from][to] - by_entry[from][from];
       const int codon = codons_[from];
-      gradient->rates.synonymous.move[move][codon] += by_rate;
+      gradient->rates.synonymous.move[move][codon] += by_rate * process.classes.alpha(place);
+      gradient->alphas[place % gradient->alphas.size()] += by_rate * process.rates.synonymous.move[move][codon];
       gradient->rates.nonsynonymous.move[move][codon] += by_rate * omegas[place];
       gradient->omegas[place] += by_rate * process.rates.nonsynonymous.move[move][codon];
     }

@@ -128,11 +128,12 @@ PositionFrequencies corrected_for_stops(const PositionFrequencies& observed, con
   return corrected;
 }
 
-RateTable NeutralRates::at(double omega) const {
-  RateTable table = synonymous;
+RateTable NeutralRates::at(double omega, double alpha) const {
+  RateTable table;
   for (int codon = 0; codon < kCodons; ++codon) {
-    for (int move = 0; move < kMoves; ++move) table.move[move][codon] += omega * nonsynonymous.move[move][codon];
-    table.exit[codon] += omega * nonsynonymous.exit[codon];
+    for (int move = 0; move < kMoves; ++move)
+      table.move[move][codon] = alpha * synonymous.move[move][codon] + omega * nonsynonymous.move[move][codon];
+    table.exit[codon] = alpha * synonymous.exit[codon] + omega * nonsynonymous.exit[codon];
   }
   return table;
 }
@@ -155,6 +156,19 @@ NeutralRates muse_gaut_rates(const CodonGraph& graph, const Exchangeabilities& e
     const double gain = fitness[to] - fitness[from];
     return positions[position][nucleotide_at(to, position)] * (gain == 0 ? 1 : -gain / std::expm1(-gain));
   });
+}
+
+ClassTable ClassTable::split_by(const std::vector<double>& rates) const {
+  const int count = static_cast<int>(rates.size());
+  ClassTable split{{}, {}, rates};
+  for (const double omega : omegas) split.omegas.insert(split.omegas.end(), count, omega);
+  for (const SiteClass& site : sites) {
+    for (int rate = 0; rate < count; ++rate) {
+      split.sites.push_back({site.weight / count, site.omega});
+      for (int& place : split.sites.back().omega) place = place * count + rate;
+    }
+  }
+  return split;
 }
 
 std::vector<double> ClassTable::mean_rates(const NeutralRates& rates) const {

@@ -123,6 +123,7 @@ void expect_exact_gradient(const std::string& model, const Settings& settings) {
 TEST(OmegaObjective, GradientsMatchFiniteDifferences) {
   on_every_target([] { expect_exact_gradient("branch-site-a", {}); });
   expect_exact_gradient("m8", {{"nucleotide-model", std::string("gtr")}});
+  expect_exact_gradient("clade-c", {{"synonymous-classes", 3L}});
   expect_exact_gradient("m3", {{"frequencies", std::string("equal")}});  // Repeated eigenvalues.
   expect_exact_gradient("free-ratio", {{"frequencies", std::string("f1x4")}, {"rate-form", std::string("mg")}});
   expect_exact_gradient("fmutsel0", {{"fitness", std::string("estimated")}});
@@ -192,6 +193,32 @@ TEST(Fit, DoesNotDependOnTheThreads) {
     EXPECT_EQ(shared.estimates.values, alone.estimates.values);
     EXPECT_EQ(shared.sites.front().values, alone.sites.front().values);
   });
+}
+
+TEST(SynonymousRates, AreRecoveredFromASimulation) {
+  const Tree tree = tree_from_parents(std::vector(12, 0), std::vector(12, 0.3));
+  const Settings settings{{"synonymous-classes", 3L}};
+  const Arrays truth{{"kappa", {2}}, {"omega", {0.3}}, {"synonymous_shape", {0.7}}};
+  const Dataset data = model_named("m0")
+                           .simulate(analysis_of("m0", {GeneticCode(), gaps_for(tree, 500), tree}, settings, truth), 1)
+                           .data;
+  const auto objective = objective_of("m0", data, settings);
+  const Fit fit = describe_fit("m0", *objective, maximise(*objective, {}));
+  EXPECT_NEAR(fit.quantities[0].value, 3.6, 4 * fit.standard_errors[0]);
+  for (std::size_t one = 1; one < fit.quantities.size(); ++one) {
+    EXPECT_NEAR(fit.quantities[one].value, truth.at(fit.quantities[one].name)[0], 4 * fit.standard_errors[one]);
+  }
+  EXPECT_GT(fit.log_likelihood, fit_of("m0", data).log_likelihood + 20);
+}
+
+TEST(SynonymousRates, LeaveTheSiteProbabilitiesAloneIfTheyHardlyVary) {
+  const auto sites = [](long classes) {
+    const auto objective = objective_of("m2a", small_gene(), {{"synonymous-classes", classes}});
+    return objective->site_columns(objective->point_at({{{"synonymous_shape", 99}}})).front().values;
+  };
+  const std::vector<double> plain = sites(1);
+  const std::vector<double> split = sites(3);
+  for (std::size_t site = 0; site < plain.size(); ++site) EXPECT_NEAR(split[site], plain[site], 0.002);
 }
 
 TEST(Fel, FindsBothKindsOfSelectionAndAdjustsForDiscoveries) {

@@ -51,7 +51,7 @@ struct OmegaModel {
   ParameterList parameters;
   std::function<ClassTable(const NamedValues&)> classes;
   std::vector<int> branch_class = {};    ///< By node; empty if all branches are alike.
-  std::vector<NamedValues> starts = {};  ///< None: each parameter is an omega, and starts at that of M0.
+  std::vector<NamedValues> starts = {};  ///< None: each omega starts at that of M0.
   std::vector<Nesting> nestings = {};
   /// The first so many classes, with `p0` and `omega0` and so on, can change places. They are reported by omega.
   int exchangeable = 0;
@@ -64,6 +64,9 @@ struct OmegaModel {
 
 /// M0.
 [[nodiscard]] OmegaModel one_omega();
+
+/// Lets the synonymous rate vary across sites, independently of omega, as a gamma of mean 1 in so many classes.
+[[nodiscard]] OmegaModel with_synonymous_rates(OmegaModel model, int classes);
 
 /// Whether two branches leave the root that no likelihood can tell from one: it sees only the sum of their lengths.
 [[nodiscard]] bool root_branches_merge(const Tree& tree, const std::vector<int>& branch_class);

@@ -18,6 +18,7 @@ struct OmegaProcess {
 struct OmegaGradient {
   NeutralRates rates;
   std::vector<double> omegas;
+  std::vector<double> alphas;
   std::vector<double> weights;
   std::vector<double> times;
 

@@ -27,13 +27,14 @@ using Exchangeabilities = std::array<double, Gtr::kPairs.size()>;
 /// Delport, Muse and Scheffler 2010).
 [[nodiscard]] PositionFrequencies corrected_for_stops(const PositionFrequencies& observed, const GeneticCode& code);
 
-/// A reversible codon process at omega = 1, on any scale. Omega multiplies the non-synonymous part.
+/// A reversible codon process at omega = 1, on any scale. Omega multiplies the non-synonymous part, and alpha the
+/// other.
 struct NeutralRates {
   CodonVector<double> frequencies{};
   RateTable synonymous{};
   RateTable nonsynonymous{};
 
-  [[nodiscard]] RateTable at(double omega) const;
+  [[nodiscard]] RateTable at(double omega, double alpha = 1) const;
   /// The mean rate of a part at equilibrium.
   [[nodiscard]] double flow(const RateTable& part) const;
 };
@@ -57,6 +58,15 @@ struct ClassTable {
 
   std::vector<double> omegas;
   std::vector<SiteClass> sites;
+  /// Equally likely synonymous rates of mean 1. The places in `omegas`, and those in `sites`, go through them in turn.
+  std::vector<double> alphas = {1};
+
+  [[nodiscard]] double alpha(std::size_t place) const { return alphas[place % alphas.size()]; }
+  [[nodiscard]] RateTable rates_at(const NeutralRates& rates, std::size_t place) const {
+    return rates.at(omegas[place], alpha(place));
+  }
+  /// Splits each class of sites by the synonymous rates.
+  [[nodiscard]] ClassTable split_by(const std::vector<double>& rates) const;
 
   /// For each class of branches, the substitutions per codon in a unit of time, over all classes of sites.
   [[nodiscard]] std::vector<double> mean_rates(const NeutralRates& rates) const;
