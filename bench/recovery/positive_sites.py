@@ -48,8 +48,8 @@ def replicate(binaries: Path, seed: int, adaptive: int, versus: bool) -> str:
         folder = Path(name)
         simulate(binaries, folder, seed, adaptive)
         for model in [["mutsel"], ["site-omega"]] if versus else [["mutsel-omega", "--omega-classes", "3"]]:
-            call(binaries, folder, "codonbayes", "run", "gene.fasta", "tree.nwk", "-o", model[0] + ".h5", "--seed", seed,
-                 "--model", *model)
+            call(binaries, folder, "codonbayes", "run", "gene.fasta", "tree.nwk", "-o", model[0] + ".h5",
+                 "--seed", seed, "--model", *model)
         runs = ["mutsel.h5", "--versus", "site-omega.h5"] if versus else ["mutsel-omega.h5"]
         call(binaries, folder, "codonbayes-summarize", *runs, "-o", "fit")
         column = "adaptation_score" if versus else "p_positive"
