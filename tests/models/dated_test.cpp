@@ -105,12 +105,13 @@ TEST(DatedPrior, IsThePosteriorOfGaps) {
     analysis.data.traits = {{"unseen", std::vector<double>(5, NAN)}};
     analysis.settings["prior-largest-change"] = 100.0;
     const std::string effect = model == &mutsel_ne() ? "log_ne" : "log_omega";
-    const auto standardised_change = [effect](const Quantities& draw) {
-      const double variance = draw.at("covariance[" + effect + "," + effect + "]") * draw.at("age[n6]");
+    const std::string of_effect = fmt::format("covariance[{0},{0}]", effect);
+    const auto standardised_change = [effect, of_effect](const Quantities& draw) {
+      const double variance = draw.at(of_effect) * draw.at("age[n6]");
       return std::pow(draw.at(effect + "[n7]") - draw.at(effect + "[n6]"), 2) / variance;
     };
     expect_prior_means(*model, analysis, 1000,
-                       {share_below("covariance[" + effect + "," + effect + "]", 1, half_t(1)),
+                       {share_below(of_effect, 1, half_t(1)),
                         share_below("covariance[log_mutation_rate,log_mutation_rate]", 0.04, half_t(0.2)),
                         share_below("covariance[unseen,unseen]", 9, half_t(3)),
                         share_below("correlation[" + effect + ",unseen]", 0.6, 0.8),

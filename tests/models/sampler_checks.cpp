@@ -1,5 +1,6 @@
 #include "sampler_checks.hpp"
 
+#include <fmt/core.h>
 #include <gtest/gtest.h>
 
 #include <algorithm>
@@ -41,7 +42,7 @@ void expect_same_law(const std::string& name, const std::vector<double>& before,
   std::ranges::sort(pooled);
   if (pooled.front() == pooled.back()) return;
   const auto centred_rank = [&](double value) {
-    const auto [low, high] = std::ranges::equal_range(pooled, value);
+    const auto [low, high] = std::equal_range(pooled.begin(), pooled.end(), value);
     return static_cast<double>((low - pooled.begin()) + (high - pooled.begin())) / static_cast<double>(pooled.size()) -
            1;
   };
@@ -115,7 +116,7 @@ void expect_joint_law_is_kept(const Model& model, const Analysis& analysis, int 
   for (const Trait& trait : analysis.data.traits) {
     for (std::size_t taxon = 0; taxon < trait.values.size(); ++taxon) {
       if (std::isnan(trait.values[taxon])) continue;
-      const std::string observed = "traits[" + analysis.data.alignment.taxa[taxon] + "," + trait.name + "]";
+      const std::string observed = fmt::format("traits[{},{}]", analysis.data.alignment.taxa[taxon], trait.name);
       EXPECT_EQ(before.at(observed), after.at(observed));
       before.erase(observed);
     }

@@ -256,8 +256,8 @@ TEST_F(Statistics, InterpolateTheDensityOfTheHistoriesWhereEachBranchHasItsOwnSi
   std::vector<int> ladder;
   for (int rung = 0; rung < 12; ++rung) ladder.insert(ladder.end(), 2, 2 * rung);
   const Tree large = tree_from_parents(ladder, std::vector(ladder.size(), 0.15));
-  std::vector<double> sizes;
-  for (int node = 0; node < large.size(); ++node) sizes.push_back(std::exp(1.5 * std::sin(node)));
+  std::vector<double> sizes(large.size());
+  for (int node = 0; node < large.size(); ++node) sizes[node] = std::exp(1.5 * std::sin(node));
   const OneProfile varying(large, 20, kMild, sizes);
   Alignment simulated = gaps_for(large, 20);
   const auto truth = simulate_sites(large, varying.processes(), Randomness(1, 0, 0).family(), simulated);
@@ -268,8 +268,8 @@ TEST_F(Statistics, InterpolateTheDensityOfTheHistoriesWhereEachBranchHasItsOwnSi
   const SiteStatistics sites(drawn, varying.graph, varying.lengths, varying.effects);
   ASSERT_LT(sites.levels().count(), large.size() / 2);
   tabulate_fitness(varying.mutation(), sites.levels(), log_fitness, table);
-  std::vector<dense::Matrix> generators;
-  for (int node = 0; node < large.size(); ++node) generators.push_back(varying.generator(node));
+  std::vector<dense::Matrix> generators(large.size());
+  for (int node = 0; node < large.size(); ++node) generators[node] = varying.generator(node);
   for (int site = 0; site < sites.sites(); ++site) {
     double expected = 0;
     walk(large, truth[site], [&](int branch, int codon, int next, double fraction) {

@@ -136,13 +136,16 @@ NamedRun dated_run(const std::string& first_trait, const std::string& second_tra
                                        {"trait", {first_trait, second_trait}},
                                        {"process", processes},
                                        {"process_2", processes}});
-  const auto add = [&](const char* name, std::vector<std::string> over, const char* table, auto value) {
-    add_variable(toy.run, {.name = name, .description = "", .dimensions = std::move(over), .table = table}, value);
+  const auto add = [&](const char* name, const std::vector<std::string>& over, const char* table, auto value) {
+    add_variable(toy.run, {.name = name, .description = "", .dimensions = over, .table = table}, value);
   };
   add("traits", {"node", "trait"}, "nodes", [](int element, int) { return element; });
   add("age", {"node"}, "nodes", [](int node, int draw) { return node < 2 ? 9 - 6 * node + 2 * (draw % 2) : 0; });
   add("covariance", {"process", "process_2"}, "", [](int, int) { return 7; });
-  add("correlation", {"process", "process_2"}, "correlations", [](int at, int) { return 0.1 * (at / 3 + at % 3); });
+  add("correlation", {"process", "process_2"}, "correlations", [](int at, int) {
+    const int row = at / 3;
+    return 0.1 * (row + at % 3);
+  });
   add("partial_correlation", {"process", "process_2"}, "correlations", [](int, int draw) { return draw > 0 ? 1 : -1; });
   return toy;
 }
