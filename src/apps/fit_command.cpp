@@ -87,7 +87,7 @@ void refuse_unfittable(const Request& request) {
   }
 }
 
-void fit_command(const Request& request, const Dataset& data, const std::filesystem::path& folder) {
+std::vector<Fit> fit_command(const Request& request, const Dataset& data, const std::filesystem::path& folder) {
   const bool force = request.choices.flag("force");
   const bool quiet = request.choices.flag("quiet");
   const Reference reference = chosen_reference(request, data);
@@ -127,6 +127,7 @@ void fit_command(const Request& request, const Dataset& data, const std::filesys
   }
   fmt::print("{}", fit_report(fits, reference));
   if (!quiet) fmt::print(stderr, "Wrote the results to {}\n", folder.string());
+  return fits;
 }
 
 }  // namespace codonbayes

@@ -1,7 +1,9 @@
 #pragma once
 
 #include <filesystem>
+#include <vector>
 
+#include "codonbayes/fit/fit.hpp"
 #include "command.hpp"
 
 namespace codonbayes {
@@ -10,6 +12,6 @@ namespace codonbayes {
 void refuse_unfittable(const Request& request);
 
 /// Fits the request's models, and rewrites the folder as each is finished.
-void fit_command(const Request& request, const Dataset& data, const std::filesystem::path& folder);
+std::vector<Fit> fit_command(const Request& request, const Dataset& data, const std::filesystem::path& folder);
 
 }  // namespace codonbayes

@@ -7,6 +7,7 @@
 #include <numeric>
 #include <optional>
 
+#include "codonbayes/numeric/false_discovery.hpp"
 #include "codonbayes/numeric/parallel.hpp"
 
 namespace codonbayes {
@@ -77,19 +78,6 @@ class SiteFit {
   OmegaLikelihood likelihood_;
   std::optional<SiteRates> best_;
 };
-
-std::vector<double> false_discovery_rates(const std::vector<double>& p) {
-  std::vector<std::size_t> order(p.size());
-  std::iota(order.begin(), order.end(), 0);
-  std::ranges::sort(order, {}, [&](std::size_t site) { return p[site]; });
-  std::vector<double> q(p.size());
-  double least = 1;
-  for (std::size_t rank = p.size(); rank > 0; --rank) {
-    q[order[rank - 1]] = least =
-        std::min(least, p[order[rank - 1]] * static_cast<double>(p.size()) / static_cast<double>(rank));
-  }
-  return q;
-}
 
 }  // namespace
 
