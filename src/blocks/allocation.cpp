@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numbers>
+#include <numeric>
 #include <stdexcept>
 
 #include "codonbayes/numeric/parallel.hpp"
@@ -84,7 +85,7 @@ void allocate_sites(const SiteStatistics& sites, int begin, int end, const Float
   const int columns = (table.columns() + kLanes - 1) / kLanes * kLanes;
   FloatMatrix buffer(2, columns);
   float* const scores = buffer[0];
-  for (int site = begin; site < end; ++site) {
+  for (const int site : sites.like_sites_together().subspan(begin, end - begin)) {
     if (log_weights[allocation[site]] == kClosed) continue;
     const auto terms = sites.of(site);
     Vector best = hn::Set(Floats(), kClosed);
@@ -112,9 +113,20 @@ namespace codonbayes {
 
 HWY_EXPORT(allocate_sites);
 
+namespace {
+
+constexpr int kSitesAtATime = 256;
+
+float log_density_ratio(std::span<const SiteStatistics::Term> terms, const FloatMatrix& table, int to, int from) {
+  return std::transform_reduce(terms.begin(), terms.end(), 0.0F, std::plus(), [&](const SiteStatistics::Term& term) {
+    return term.value * (table[term.row][to] - table[term.row][from]);
+  });
+}
+
+}  // namespace
+
 void draw_allocation(const SiteStatistics& sites, const FloatMatrix& table, std::span<const float> log_weights,
                      const StreamFamily& streams, std::span<int> allocation) {
-  constexpr int kSitesAtATime = 256;
   sites.require_fresh();
   FloatMatrix padded(1, table.columns());
   std::ranges::fill(padded.all(), kClosed);
@@ -122,6 +134,21 @@ void draw_allocation(const SiteStatistics& sites, const FloatMatrix& table, std:
   parallel_ranges(sites.sites(), kSitesAtATime, [&](int begin, int end) {
     Stream stream = streams.at(begin);
     HWY_DYNAMIC_DISPATCH(allocate_sites)(sites, begin, end, table, padded[0], stream, allocation);
+  });
+}
+
+void correct_allocation(const SiteStatistics& sites, const FloatMatrix& table, const FloatMatrix& rough_table,
+                        std::span<const int> proposed, const StreamFamily& streams, std::span<int> allocation) {
+  const SiteStatistics& rough = *sites.rough();
+  parallel_ranges(sites.sites(), kSitesAtATime, [&](int begin, int end) {
+    Stream stream = streams.at(begin);
+    for (const int site : sites.like_sites_together().subspan(begin, end - begin)) {
+      const int from = allocation[site];
+      const int to = proposed[site];
+      if (to != from && stream.accept(log_density_ratio(sites.of(site), table, to, from) -
+                                      log_density_ratio(rough.of(site), rough_table, to, from)))
+        allocation[site] = to;
+    }
   });
 }
 

@@ -12,4 +12,8 @@ namespace codonbayes {
 void draw_allocation(const SiteStatistics& sites, const FloatMatrix& table, std::span<const float> log_weights,
                      const StreamFamily& streams, std::span<int> allocation);
 
+/// Takes or leaves each site's column in `proposed`, which `draw_allocation` drew from the rough statistics and table.
+void correct_allocation(const SiteStatistics& sites, const FloatMatrix& table, const FloatMatrix& rough_table,
+                        std::span<const int> proposed, const StreamFamily& streams, std::span<int> allocation);
+
 }  // namespace codonbayes

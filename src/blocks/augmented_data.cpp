@@ -79,6 +79,15 @@ void AugmentedData::redraw(bool adapting, Randomness& random) {
   for (std::size_t site = 0; site < accepted.size(); ++site) accepted_[site] += accepted[site];
 }
 
+// Where the branches have tables of their own, making those costs so much that a local change saves little.
+void AugmentedData::stir(Randomness& random) {
+  constexpr int kManyTables = 8;
+  const SiteProcesses processes = processes_();
+  if (*std::ranges::max_element(processes.branch_class) < kManyTables)
+    return histories_.stir(processes, random.family());
+  histories_.redraw(processes, random.family());
+}
+
 void AugmentedData::adopt(std::vector<History> histories, Randomness& random) {
   histories_.assign(histories);
   redraw(/*adapting=*/true, random);

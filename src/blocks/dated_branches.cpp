@@ -105,7 +105,7 @@ class DatedBranches final : public Branches {
   void update(const SitesGiven& sites, bool adapting, Stream& stream) override {
     // More sites pin each branch more tightly, so that the nodes move in smaller steps; they also make all else dearer.
     const int sweeps = std::min(10 + sites.histories.trees().sites() / 20, 300);
-    BranchResponse response(sites, effects_.effect);
+    BranchResponse response(sites, lengths_, effects_, stream);
     DatedMoves moves(state_, response, sites.profiles, log_steps_, adapting, stream);
     for (int sweep = 0; sweep < sweeps; ++sweep) moves.sweep();
 
@@ -116,6 +116,7 @@ class DatedBranches final : public Branches {
       for (double& log_size : log_sizes) log_size -= root;
     }
     derive_branches();
+    response.place_root(lengths_);
   }
 
  private:

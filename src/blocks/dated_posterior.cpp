@@ -40,6 +40,7 @@ DatedPosterior::DatedPosterior(const DatedTree& state, BranchResponse& response,
 
 void DatedPosterior::refresh() {
   for (const int node : all_nodes_) terms_[node] = node == 0 ? root_term() : branch_term(node);
+  path_term_ = path_term();
 }
 
 double DatedPosterior::root_term() {
@@ -82,6 +83,17 @@ double DatedPosterior::branch_term(int node) {
                                   log_duration + values.log_rate_of_branch(node, parent));
 }
 
+double DatedPosterior::path_term() {
+  const NodeValues& values = state_.values;
+  const int second = state_.end[1];
+  const auto length = [&](int node) {
+    return state_.ages.duration(node) * std::exp(values.log_rate_of_branch(node, 0));
+  };
+  return response_.path_log_likelihood(values[NodeValues::kEffect].values[0],
+                                       {values.log_effect_of_branch(1, 0), values.log_effect_of_branch(second, 0)},
+                                       {length(1), length(second)});
+}
+
 bool DatedPosterior::accept(std::span<const int> nodes, double log_hastings, Stream& stream) {
   double log_ratio = log_hastings;
   for (const int node : nodes) {
@@ -89,7 +101,10 @@ bool DatedPosterior::accept(std::span<const int> nodes, double log_hastings, Str
     if (proposed_[node] == -INFINITY) return false;
     log_ratio += proposed_[node] - terms_[node];
   }
-  if (!stream.accept(log_ratio)) return false;
+  // The nodes come each before its children, so the first is the nearest to the root.
+  const double path = state_.parent[nodes.front()] <= 0 ? path_term() : path_term_;
+  if (!stream.accept(log_ratio + path - path_term_)) return false;
+  path_term_ = path;
   for (const int node : nodes) terms_[node] = proposed_[node];
   return true;
 }

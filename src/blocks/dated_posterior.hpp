@@ -42,6 +42,7 @@ class DatedPosterior {
  private:
   [[nodiscard]] double root_term();
   [[nodiscard]] double branch_term(int node);
+  [[nodiscard]] double path_term();
   [[nodiscard]] bool accept(std::span<const int> nodes, double log_hastings, Stream& stream);
 
   const DatedTree& state_;
@@ -52,6 +53,7 @@ class DatedPosterior {
   std::vector<double> terms_;
   std::vector<double> proposed_;
   std::vector<double> change_;
+  double path_term_ = 0;
   double last_root_effect_ = NAN;
   double last_root_effect_term_ = 0;
 };

@@ -104,16 +104,21 @@ void ProfileMixture::sweep(const SiteStatistics& sites, const CodonMutation& mut
   for (int a = 0; a < kAminoAcids; ++a) std::ranges::copy(log_fitness_.row(a), candidates_[a]);
   base_.draw_profiles(columns(), candidates_, stream);
   tabulate_fitness(mutation, levels, candidates_, table_);
-  draw_allocation(sites, table_, log_weights, random.family(), allocation_);
+  if (const SiteStatistics* const rough = sites.rough()) {
+    tabulate_fitness(mutation, rough->levels(), candidates_, rough_table_);
+    std::vector<int> proposed = allocation_;
+    draw_allocation(*rough, rough_table_, log_weights, random.family(), proposed);
+    correct_allocation(sites, table_, rough_table_, proposed, random.family(), allocation_);
+  } else {
+    draw_allocation(sites, table_, log_weights, random.family(), allocation_);
+  }
   keep_occupied();
 
   sites.sum_by(allocation_, columns(), totals_);
   // On a long alignment the allocation costs far more than the profiles do.
   const int passes = allocation_.size() > 1000 ? 2 : 1;
-  for (int pass = 0; pass < passes; ++pass) {
-    move_profiles(totals_, mutation, levels, base_, random.family(), log_fitness_);
-    base_.update(log_fitness_, stream);
-  }
+  move_profiles(totals_, mutation, levels, base_, passes, random.family(), log_fitness_);
+  for (int pass = 0; pass < passes; ++pass) base_.update(log_fitness_, stream);
 }
 
 void ProfileMixture::require_fixed() const {

@@ -46,6 +46,7 @@ class ProfileMixture final : public SiteProfiles {
   // Memory that is reused from one sweep to the next.
   FloatMatrix candidates_;
   FloatMatrix table_;
+  FloatMatrix rough_table_;
   FloatMatrix totals_;
 };
 

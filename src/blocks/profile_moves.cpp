@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <vector>
 
 #include "codonbayes/numeric/moves.hpp"
 #include "codonbayes/numeric/parallel.hpp"
@@ -171,21 +172,23 @@ class ProfileLanes {
 };
 
 void move_columns(const FloatMatrix& totals, const CodonMutation& mutation, const StrengthLevels& levels,
-                  const ProfileBase& base, int begin, int end, Stream& stream, FloatMatrix& log_fitness) {
+                  const ProfileBase& base, int passes, int begin, int end, Stream& stream, FloatMatrix& log_fitness) {
   // Where the prior is narrow and the data disagree with it, only steps get anywhere.
   constexpr double kShareAllWalk = 0.1;
-  FloatMatrix prior_draws(kAminoAcids, end - begin);
-  base.draw_profiles(0, prior_draws, stream);
+  std::vector<FloatMatrix> prior_draws(passes, FloatMatrix(kAminoAcids, end - begin));
+  for (FloatMatrix& draws : prior_draws) base.draw_profiles(0, draws, stream);
   FloatMatrix log_totals(1, end - begin);
   stream.fill_log_gamma(base.concentration(), log_totals.row(0));
   FloatMatrix exposures;
   for (int offset = 0; begin + offset < end; offset += kLanes) {
     ProfileLanes lanes(totals, mutation, levels, begin + offset, log_fitness, exposures, log_totals[0] + offset);
     HWY_ALIGN std::array<float, 2 * kAminoAcids * kLanes> uniforms;
-    stream.fill_uniform(uniforms);
-    for (int a = 0; a < kAminoAcids; ++a) {
-      lanes.move(a, base, stream.uniform() < kShareAllWalk, prior_draws[a] + offset, &uniforms[2 * a * kLanes],
-                 &uniforms[(2 * a + 1) * kLanes]);
+    for (const FloatMatrix& draws : prior_draws) {
+      stream.fill_uniform(uniforms);
+      for (int a = 0; a < kAminoAcids; ++a) {
+        lanes.move(a, base, stream.uniform() < kShareAllWalk, draws[a] + offset, &uniforms[2 * a * kLanes],
+                   &uniforms[(2 * a + 1) * kLanes]);
+      }
     }
   }
   normalise_columns(begin, end, log_fitness);
@@ -205,10 +208,10 @@ void normalise_profiles(FloatMatrix& log_fitness) {
 }
 
 void move_profiles(const FloatMatrix& totals, const CodonMutation& mutation, const StrengthLevels& levels,
-                   const ProfileBase& base, const StreamFamily& streams, FloatMatrix& log_fitness) {
+                   const ProfileBase& base, int passes, const StreamFamily& streams, FloatMatrix& log_fitness) {
   parallel_ranges(log_fitness.columns(), profile_grain(levels), [&](int begin, int end) {
     Stream stream = streams.at(begin);
-    HWY_DYNAMIC_DISPATCH(move_columns)(totals, mutation, levels, base, begin, end, stream, log_fitness);
+    HWY_DYNAMIC_DISPATCH(move_columns)(totals, mutation, levels, base, passes, begin, end, stream, log_fitness);
   });
 }
 

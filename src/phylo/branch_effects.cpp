@@ -27,10 +27,9 @@ Strength strength_of(Effect effect, double log_value) {
   return effect == Effect::kPopulationSize ? Strength{.population_size = value} : Strength{.omega = value};
 }
 
-BranchLevels BranchEffects::levels(const SiteTrees* trees) const {
+BranchLevels BranchEffects::levels(const SiteTrees* trees, double tolerance) const {
   // h(S * exp(u)) has its nearest poles at an imaginary part of pi / 2, whatever S is.
   constexpr double kStrip = std::numbers::pi / 2;
-  constexpr double kTolerance = 1e-4;
   std::vector<int> branches;
   std::vector<double> values;
   for (int node = 1; node < std::ssize(log_values); ++node) {
@@ -41,7 +40,7 @@ BranchLevels BranchEffects::levels(const SiteTrees* trees) const {
   BranchLevels levels{distinct(values.empty() ? std::vector{0.0} : values), {}};
   const double low = levels.log_values.front();
   const double high = levels.log_values.back();
-  const int needed = chebyshev_points_needed(low, high, kStrip, kTolerance);
+  const int needed = chebyshev_points_needed(low, high, kStrip, tolerance);
   const bool is_exact = levels.count() <= std::max(needed, 2);
   if (!is_exact) levels.log_values = chebyshev_points(low, high, needed);
 

@@ -1,12 +1,10 @@
 #include "codonbayes/phylo/simulation.hpp"
 
 #include <array>
-#include <cstdint>
 
 #include "site_groups.hpp"
 
 namespace codonbayes {
-namespace {
 
 std::uint8_t evolve(int branch, double length, const RateTable& table, std::uint8_t codon, Stream& stream,
                     std::vector<Event>& events) {
@@ -20,8 +18,6 @@ std::uint8_t evolve(int branch, double length, const RateTable& table, std::uint
     codon = next;
   }
 }
-
-}  // namespace
 
 std::vector<History> simulate_sites(const Tree& tree, const SiteProcesses& processes, const StreamFamily& streams,
                                     Alignment& alignment) {

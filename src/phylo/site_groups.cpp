@@ -1,9 +1,9 @@
 #include "site_groups.hpp"
 
 #include <algorithm>
-#include <numeric>
 #include <vector>
 
+#include "codonbayes/numeric/order.hpp"
 #include "codonbayes/numeric/parallel.hpp"
 
 namespace codonbayes {
@@ -12,15 +12,12 @@ void for_each_batch(const SiteProcesses& processes,
                     const std::function<void(std::span<const int>, const GroupProcess&)>& body) {
   constexpr int kLargestBatch = 128;
   const auto& groups = processes.site_group;
-  std::vector<int> end(*std::ranges::max_element(groups) + 2);
-  for (const int group : groups) ++end[group + 1];
-  std::partial_sum(end.begin(), end.end(), end.begin());
-  std::vector<int> sites(groups.size());
-  for (int site = 0; site < std::ssize(groups); ++site) sites[end[groups[site]]++] = site;
+  const std::vector<int> sites = order_by_key(groups);
 
   std::vector<std::span<const int>> batches;
-  for (int first = 0; first < std::ssize(sites); first += static_cast<int>(batches.back().size())) {
-    batches.emplace_back(&sites[first], std::min(kLargestBatch, end[groups[sites[first]]] - first));
+  for (auto first = sites.begin(); first != sites.end(); first += std::ssize(batches.back())) {
+    const auto limit = first + std::min<std::ptrdiff_t>(kLargestBatch, sites.end() - first);
+    batches.emplace_back(first, std::find_if(first, limit, [&](int site) { return groups[site] != groups[*first]; }));
   }
   parallel_ranges(static_cast<int>(batches.size()), 1, [&](int batch, int /*end*/) {
     thread_local GroupProcess process;

@@ -5,26 +5,39 @@
 #include <stdexcept>
 #include <utility>
 
+#include "codonbayes/numeric/order.hpp"
 #include "codonbayes/numeric/parallel.hpp"
 
 namespace codonbayes {
 
 SiteStatistics::SiteStatistics(const Histories& histories, const CodonGraph& graph, std::span<const double> lengths,
-                               const BranchEffects& effects)
+                               const BranchEffects& effects, double tolerance)
     : histories_(histories),
+      graph_(graph),
       revision_(histories.revision()),
       lengths_(lengths),
       lengths_used_(lengths.begin(), lengths.end()),
       effects_(effects),
       effects_used_(effects),
-      branch_levels_(effects.levels(&histories.trees())),
+      branch_levels_(effects.levels(&histories.trees(), tolerance)),
       levels_(effects.strengths(branch_levels_.log_values)),
       rows_(graph, levels_.count()),
       start_{0} {
-  reduce(graph);
+  reduce();
+  std::vector<int> roots;
+  for (const History& history : histories.all()) roots.push_back(graph.code().amino_acid(history.root));
+  order_ = order_by_key(roots);
 }
 
-void SiteStatistics::reduce(const CodonGraph& graph) {
+const SiteStatistics* SiteStatistics::rough() const {
+  constexpr int kLeastLevels = 4;
+  constexpr double kRoughTolerance = 0.15;
+  if (!rough_ && levels_.count() >= kLeastLevels)
+    rough_ = std::make_unique<SiteStatistics>(histories_, graph_, lengths_, effects_, kRoughTolerance);
+  return rough_.get();
+}
+
+void SiteStatistics::reduce() {
   const SiteTrees& trees = histories_.trees();
   const int levels = levels_.count();
   const auto by_level = [levels](std::vector<double>& values, std::size_t index) { return &values[index * levels]; };
@@ -37,14 +50,14 @@ void SiteStatistics::reduce(const CodonGraph& graph) {
   }
 
   std::vector<double> dwell(static_cast<std::size_t>(kUnobserved + 1) * levels);
-  std::vector<double> changes(static_cast<std::size_t>(graph.pair_count()) * levels);
+  std::vector<double> changes(static_cast<std::size_t>(graph_.pair_count()) * levels);
   std::vector<int> pairs;
   const auto move_into_term = [&](int row, double& value) {
     if (value != 0) terms_.push_back({row, static_cast<float>(std::exchange(value, 0))});
   };
   for (const History& history : histories_.all()) {
     for (const int shift : {0, 2, 4}) ++root_nucleotides_[history.root >> shift & 3];
-    terms_.push_back({StatisticRows::root(graph.code().amino_acid(history.root)), 1});
+    terms_.push_back({StatisticRows::root(graph_.code().amino_acid(history.root)), 1});
 
     // An event hands all the length below it from one codon to another, so branches without events cost nothing.
     CodonSet visited = CodonSet{1} << history.root;
@@ -60,7 +73,7 @@ void SiteStatistics::reduce(const CodonGraph& graph) {
       if (!event.is_substitution()) continue;
       visited |= CodonSet{1} << event.to;
       ++nucleotide_changes_[nucleotide_change(event.from, event.to)];
-      const int pair = graph.pair_between(event.from, event.to);
+      const int pair = graph_.pair_between(event.from, event.to);
       if (pair == CodonGraph::kSynonymous) continue;
       pairs.push_back(pair);
       for (int level = 0; level < levels; ++level) by_level(changes, pair)[level] += weights[level];
@@ -110,14 +123,13 @@ std::vector<RateStatistic> SiteStatistics::for_omega(const FloatMatrix& table, s
 void SiteStatistics::sum_by(std::span<const int> site_group, int groups, FloatMatrix& totals) const {
   require_fresh();
   totals.assign(rows_.count(), groups);
-  // Each piece of work has columns of its own, and there are so few pieces that all can look through the sites.
-  constexpr int kMostPieces = 16;
-  const int grain = profile_grain(levels_) * (1 + groups / (kMostPieces * profile_grain(levels_)));
-  parallel_ranges(groups, grain, [&](int begin, int end) {
-    for (int site = 0; site < sites(); ++site) {
-      const int group = site_group[site];
-      if (group < begin || group >= end) continue;
-      for (const auto [row, value] : of(site)) totals[row][group] += value;
+  const std::vector<int> order = order_by_key(site_group);
+  const auto group_of = [&](int site) { return site_group[site]; };
+  parallel_ranges(groups, profile_grain(levels_), [&](int begin, int end) {
+    for (auto site = std::ranges::lower_bound(order, begin, {}, group_of); site != order.end(); ++site) {
+      const int group = group_of(*site);
+      if (group >= end) break;
+      for (const auto [row, value] : of(*site)) totals[row][group] += value;
     }
   });
 }

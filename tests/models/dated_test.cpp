@@ -2,8 +2,10 @@
 #include <gtest/gtest.h>
 
 #include <cmath>
+#include <utility>
 
 #include "codonbayes/core/error.hpp"
+#include "codonbayes/phylo/history.hpp"
 #include "sampler_checks.hpp"
 #include "support/dense_reference.hpp"
 #include "support/examples.hpp"
@@ -60,6 +62,47 @@ TEST(DatedJointLaw, MeasuredProfilesWithFixedAges) {
   analysis.settings["fixed-ages"] = true;
   analysis.settings["prior-root-ne-log-sd"] = 0.5;
   expect_joint_law_is_kept(mutsel_ne(), analysis, 1500, 2);
+}
+
+/// Every other site loses its codon at node 1, a tip, and its history there. A checkpoint has for each site its root,
+/// its number of events, and each event's branch, position and two codons.
+Simulation simulate_with_gaps_in_outgroup(Analysis analysis, std::uint64_t seed) {
+  Simulation simulation = mutsel_ne().simulate(analysis, seed);
+  Arrays checkpoint = simulation.truth->checkpoint();
+  const std::vector<double> whole = std::exchange(checkpoint.at("histories"), {});
+  std::vector<double>& cut = checkpoint.at("histories");
+  auto next = whole.begin();
+  for (std::size_t site = 0; next != whole.end(); ++site) {
+    const double root = next[0];
+    std::vector<double> events(next + 2, next + 2 + 4 * static_cast<int>(next[1]));
+    next += 2 + std::ssize(events);
+    if (site % 2 == 0) {
+      simulation.data.alignment.at(0, site) = kMissing;
+      while (!events.empty() && events[0] == 1) events.erase(events.begin(), events.begin() + 4);
+      events.insert(events.begin(), {1, 0, root, kUnobserved});
+    }
+    cut.insert(cut.end(), {root, static_cast<double>(events.size()) / 4});
+    cut.insert(cut.end(), events.begin(), events.end());
+  }
+  analysis.data = simulation.data;
+  simulation.truth = mutsel_ne().make_sampler(analysis, {});
+  simulation.truth->restore(checkpoint);
+  // The stored likelihood is that of the whole alignment. The exact one of the rest is near enough to stand in.
+  checkpoint.at("lnL_capped") = simulation.truth->state().front();
+  simulation.truth->restore(checkpoint);
+  return simulation;
+}
+
+// Most of this tree is the path through its root, along which the root slides.
+TEST(DatedJointLaw, MeasuredProfilesWithAGappyOutgroup) {
+  Model model = mutsel_ne();
+  model.simulate = simulate_with_gaps_in_outgroup;
+  Analysis analysis = for_joint_test(model, 40);
+  analysis.data.tree = tree_from_parents({0, 0, 2, 2});
+  analysis.data.alignment = gaps_for(analysis.data.tree, 40);
+  analysis.data.profiles = random_profiles(40, 0.7);
+  analysis.settings["prior-root-ne-log-sd"] = 0.5;
+  expect_joint_law_is_kept(model, analysis, 600, 2);
 }
 
 TEST(DatedJointLaw, FreeProfilesWithClassesOfNe) {

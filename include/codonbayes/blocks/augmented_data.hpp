@@ -19,11 +19,13 @@ class AugmentedData {
                 std::function<SiteProcesses()> processes);
 
   [[nodiscard]] const Histories& histories() const { return histories_; }
+  [[nodiscard]] Histories& histories() { return histories_; }
   [[nodiscard]] double log_likelihood() const { return sum_over_sites(Precision::kFull); }
 
   /// Also computes `lnL_capped`, so an iteration ends with this.
   void redraw(bool adapting, Randomness& random);
-  void stir(Randomness& random) { histories_.stir(processes_(), random.family()); }
+  /// Moves the histories in whichever way gives the most for its cost.
+  void stir(Randomness& random);
   /// Takes the histories with which the alignment was simulated.
   void adopt(std::vector<History> histories, Randomness& random);
 

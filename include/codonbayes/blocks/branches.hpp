@@ -18,7 +18,7 @@ inline constexpr std::string_view kLengthUnit = "mutations per nucleotide";
 
 /// What the branches are updated given.
 struct SitesGiven {
-  const Histories& histories;
+  Histories& histories;  ///< The update may move their root.
   const CodonMutation& mutation;
   SiteProfiles& profiles;  ///< The update may scale them.
   std::span<const double> omegas;

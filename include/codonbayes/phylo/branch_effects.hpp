@@ -28,9 +28,11 @@ struct BranchEffects {
   Effect effect = Effect::kPopulationSize;
   std::vector<double> log_values;  ///< By node. The root's decides its equilibrium.
 
-  /// Exact if the branches have few distinct values; otherwise fixation factors are within about 2e-4. With `trees`,
-  /// branches without data at any site get no weights.
-  [[nodiscard]] BranchLevels levels(const SiteTrees* trees = nullptr) const;
+  static constexpr double kTolerance = 1e-4;
+
+  /// Exact if the branches have few distinct values; otherwise fixation factors are within about twice the tolerance.
+  /// With `trees`, branches without data at any site get no weights.
+  [[nodiscard]] BranchLevels levels(const SiteTrees* trees = nullptr, double tolerance = kTolerance) const;
   [[nodiscard]] StrengthLevels strengths(std::span<const double> level_log_values) const;
 
   /// The rates of sites with the profiles and omegas `of_site(site)`. Branches of one value share a table.

@@ -29,6 +29,10 @@ class Histories {
   /// Changes each history locally, for a small part of the cost of `redraw`.
   void stir(const SiteProcesses& processes, const StreamFamily& streams);
   void assign(std::vector<History> histories);
+  [[nodiscard]] History& edit(int site) {
+    ++revision_;
+    return histories_[site];
+  }
 
   [[nodiscard]] const SiteTrees& trees() const { return trees_; }
   [[nodiscard]] std::span<const History> all() const { return histories_; }

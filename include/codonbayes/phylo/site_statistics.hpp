@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <memory>
 #include <span>
 #include <vector>
 
@@ -23,7 +24,10 @@ class SiteStatistics {
   };
 
   SiteStatistics(const Histories& histories, const CodonGraph& graph, std::span<const double> lengths,
-                 const BranchEffects& effects);
+                 const BranchEffects& effects, double tolerance = BranchEffects::kTolerance);
+
+  /// The same on far fewer levels, which is good enough for proposals; null where there are few already.
+  [[nodiscard]] const SiteStatistics* rough() const;
 
   /// Each branch's counts and lengths are shared among these, by the weights that interpolate to its own strength.
   [[nodiscard]] const StrengthLevels& levels() const { return levels_; }
@@ -33,6 +37,8 @@ class SiteStatistics {
   [[nodiscard]] std::span<const Term> of(int site) const {
     return {&terms_[start_[site]], terms_.data() + start_[site + 1]};
   }
+  /// The sites by the amino acid at their root. Neighbours in this order have terms in mostly the same rows.
+  [[nodiscard]] std::span<const int> like_sites_together() const { return order_; }
   /// Sums the sites of each group into a column.
   void sum_by(std::span<const int> site_group, int groups, FloatMatrix& totals) const;
 
@@ -49,9 +55,10 @@ class SiteStatistics {
   void require_fresh() const;
 
  private:
-  void reduce(const CodonGraph& graph);
+  void reduce();
 
   const Histories& histories_;
+  const CodonGraph& graph_;
   std::uint64_t revision_;
   std::span<const double> lengths_;
   std::vector<double> lengths_used_;
@@ -63,6 +70,7 @@ class SiteStatistics {
   StatisticRows rows_;
   std::vector<Term> terms_;
   std::vector<std::size_t> start_;
+  std::vector<int> order_;
   // A site's terms end with its lengths in codons, which these hold as they are at an omega of 1.
   std::vector<float> dwell_;
   std::vector<std::size_t> dwell_start_{0};
@@ -70,6 +78,7 @@ class SiteStatistics {
   std::array<double, kCodons> codon_lengths_{};
   NucleotideMatrix nucleotide_changes_{};
   std::array<double, kNucleotides> root_nucleotides_{};
+  mutable std::unique_ptr<SiteStatistics> rough_;  ///< Made when first asked for, with every omega at 1.
 };
 
 }  // namespace codonbayes
