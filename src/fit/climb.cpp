@@ -18,11 +18,13 @@ constexpr unsigned kStepsRemembered = 40;
 /// Progress is judged over this many improvements.
 constexpr std::size_t kWindow = 4;
 constexpr double kStalled = 0.02;
+/// A squared distance in standard errors, within which a climb is bound for the known summit.
+constexpr double kSameSummit = 0.1;
 
 /// One run of the optimiser, on coordinates that are scaled to a curvature near 1.
 class Round {
  public:
-  Round(Objective& objective, Summit& best, double to_beat, double tolerance)
+  Round(Objective& objective, Summit& best, const Summit& to_beat, double tolerance)
       : objective_(objective),
         best_(best),
         to_beat_(to_beat),
@@ -84,16 +86,30 @@ class Round {
     return -value;
   }
 
+  /// Over so many improvements.
+  [[nodiscard]] double progress(std::size_t steps) const {
+    return values_.size() > steps ? values_.back() - values_[values_.size() - 1 - steps] : HUGE_VAL;
+  }
+
+  [[nodiscard]] bool is_at_known_summit() const {
+    if (values_.back() >= to_beat_.log_likelihood) return false;
+    double distance = 0;
+    for (std::size_t place = 0; place < scales_.size(); ++place)
+      distance += std::pow((best_.point[place] - to_beat_.point[place]) * scales_[place], 2);
+    return distance < kSameSummit;
+  }
+
   bool has_ended() {
-    if (values_.size() <= kWindow) return false;
-    const double progress = values_.back() - values_[values_.size() - 1 - kWindow];
-    lost_ = progress < kStalled && values_.back() + 10 * progress < to_beat_;
-    return lost_ || progress < tolerance_;
+    const double lately = progress(kWindow);
+    lost_ = (lately < kStalled && values_.back() + 10 * lately < to_beat_.log_likelihood) || is_at_known_summit();
+    // A gradient near 0 confirms the end sooner.
+    return lost_ || lately < tolerance_ ||
+           (progress(kWindow / 2) < tolerance_ && expected_gain(objective_, best_.point, gradient_) < tolerance_ / 10);
   }
 
   Objective& objective_;
   Summit& best_;
-  double to_beat_;
+  const Summit& to_beat_;
   double tolerance_;
   std::vector<Interval> bounds_;
   std::vector<double> scales_;
@@ -106,7 +122,7 @@ class Round {
 
 }  // namespace
 
-Summit climb(Objective& objective, const Point& start, double to_beat, double tolerance) {
+Summit climb(Objective& objective, const Point& start, const Summit& to_beat, double tolerance) {
   Summit best{start};
   for (int round = 0; round < kMostRounds; ++round) {
     if (Round(objective, best, to_beat, tolerance).run()) break;

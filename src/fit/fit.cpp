@@ -36,10 +36,10 @@ Estimates maximise(Objective& objective, std::span<const Fit> earlier) {
   Summit best;
   Estimates shared;
   if (const auto pilot = objective.pilot()) {
-    shared = pilot->estimates_at(climb(*pilot, pilot->point_at({}), best.log_likelihood, kPilotTolerance).point);
+    shared = pilot->estimates_at(climb(*pilot, pilot->point_at({}), {}, kPilotTolerance).point);
   }
   const auto try_from = [&](const Point& start) {
-    Summit summit = climb(objective, start, best.log_likelihood, kTolerance);
+    Summit summit = climb(objective, start, best, kTolerance);
     if (best.point.empty() || summit.log_likelihood > best.log_likelihood) best = std::move(summit);
   };
 

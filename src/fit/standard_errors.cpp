@@ -17,11 +17,20 @@ namespace {
 using Vector = std::vector<double>;
 
 constexpr double kStep = 1e-4;
-constexpr double kAgreement = 0.02;  // Between the variances from one block and the next.
+constexpr double kMostOutside = 0.01;  // Of a variance.
 constexpr double kFlat = 1e-5;
 
 double dot(std::span<const double> first, std::span<const double> second) {
   return std::inner_product(first.begin(), first.end(), second.begin(), 0.0);
+}
+
+struct Variance {
+  double inside;   ///< From the basis; NaN if the data do not determine the quantity.
+  double outside;  ///< What the other directions would add, if their curvature were 1.
+};
+
+void subtract(double factor, const Vector& term, Vector& from) {
+  for (std::size_t place = 0; place < from.size(); ++place) from[place] -= factor * term[place];
 }
 
 class Curvature {
@@ -57,10 +66,7 @@ class Curvature {
     const auto known = std::ssize(basis_);
     for (Vector& direction : directions) {
       const double whole = std::sqrt(dot(direction, direction));
-      for (const Vector& old : basis_) {
-        const double overlap = dot(old, direction);
-        for (std::size_t place = 0; place < old.size(); ++place) direction[place] -= overlap * old[place];
-      }
+      for (const Vector& old : basis_) subtract(dot(old, direction), old, direction);
       const double rest = std::sqrt(dot(direction, direction));
       if (!(rest > 1e-3 * whole)) continue;
       for (double& value : direction) value /= rest;
@@ -70,7 +76,7 @@ class Curvature {
     return {products_.begin() + known, products_.end()};
   }
 
-  [[nodiscard]] Vector variances(const std::vector<Vector>& slopes) const {
+  [[nodiscard]] std::vector<Variance> variances(const std::vector<Vector>& slopes) const {
     const int size = static_cast<int>(basis_.size());
     DoubleMatrix projected(size, size);
     for (int row = 0; row < size; ++row) {
@@ -79,17 +85,24 @@ class Curvature {
       }
     }
     const SymmetricEigen eigen = symmetric_eigen(projected);
-    Vector variances;
+    std::vector<Variance> variances;
     for (const Vector& slope : slopes) {
       Vector in_basis;
       for (const Vector& direction : basis_) in_basis.push_back(dot(direction, slope));
       double variance = 0;
       double undetermined = 0;
+      Vector residual = slope;
       for (int mode = 0; mode < size; ++mode) {
-        const double share = std::pow(dot(eigen.vectors.row(mode), in_basis), 2);
-        (eigen.values[mode] > kFlat ? variance : undetermined) += share / std::max(eigen.values[mode], kFlat);
+        const double part = dot(eigen.vectors.row(mode), in_basis);
+        (eigen.values[mode] > kFlat ? variance : undetermined) += part * part / std::max(eigen.values[mode], kFlat);
+        if (eigen.values[mode] <= kFlat) continue;
+        for (int one = 0; one < size; ++one)
+          subtract(eigen.vectors[mode][one] * part / eigen.values[mode], products_[one], residual);
       }
-      variances.push_back(variance > undetermined ? variance : std::numeric_limits<double>::quiet_NaN());
+      // What is left within the basis is only the error of the finite differences.
+      for (const Vector& direction : basis_) subtract(dot(direction, residual), direction, residual);
+      variances.push_back(
+          {variance > undetermined ? variance : std::numeric_limits<double>::quiet_NaN(), dot(residual, residual)});
     }
     return variances;
   }
@@ -119,17 +132,18 @@ class Curvature {
 std::vector<double> standard_errors(Objective& objective, const Point& maximum, std::span<const double> gradient) {
   Curvature curvature(objective, maximum, gradient);
   const std::vector<Vector> slopes = curvature.sensitivities();
-  Vector variances(slopes.size(), std::numeric_limits<double>::quiet_NaN());
-  const auto agree = [](double first, double second) {
-    return std::isnan(first) ? std::isnan(second) : std::abs(first - second) < kAgreement * second;
-  };
-  for (std::vector<Vector> block = curvature.extend(slopes); !block.empty();
-       block = curvature.extend(std::move(block))) {
-    const Vector before = std::exchange(variances, curvature.variances(slopes));
-    if (std::ranges::equal(before, variances, agree)) break;
-  }
-  for (double& value : variances) value = std::sqrt(value);
-  return variances;
+  Vector errors(slopes.size(), std::numeric_limits<double>::quiet_NaN());
+  std::vector<Vector> block = curvature.extend(slopes);
+  if (block.empty()) return errors;
+  std::vector<Variance> variances;
+  const auto is_rough = [](const Variance& variance) { return variance.outside > kMostOutside * variance.inside; };
+  do {
+    block = curvature.extend(std::move(block));
+    variances = curvature.variances(slopes);
+  } while (!block.empty() && std::ranges::any_of(variances, is_rough));
+  for (std::size_t one = 0; one < errors.size(); ++one)
+    errors[one] = std::sqrt(variances[one].inside + variances[one].outside);
+  return errors;
 }
 
 }  // namespace codonbayes
