@@ -139,12 +139,13 @@ BayesGrid clade_grid(int branch_classes) {
     classes.omegas.push_back(bin < kGridBins ? grid_value(bin, 0, 1) : 1);
     classes.sites.push_back({0, std::vector(branch_classes, bin)});
   }
-  for (int bin = 0; bin < kGridBins; ++bin) classes.omegas.push_back(grid_value(bin, 0, 3));
+  // Each class of branches has its own places, which mark a class of sites as divergent even where the values agree.
+  for (int at = 0; at < branch_classes * kGridBins; ++at) classes.omegas.push_back(grid_value(at % kGridBins, 0, 3));
   const int divergent = branch_classes == 2 ? 100 : 1000;
   for (int one = 0; one < divergent; ++one) {
     classes.sites.push_back({0, {}});
-    for (int digits = one, left = branch_classes; left > 0; digits /= 10, --left)
-      classes.sites.back().omega.push_back(kGridBins + 1 + digits % 10);
+    for (int digits = one, branch = 0; branch < branch_classes; digits /= 10, ++branch)
+      classes.sites.back().omega.push_back((1 + branch) * kGridBins + 1 + digits % 10);
   }
   return {classes, 1000 * divergent, [](int point, BayesGrid::Mixture& mixture) {
             const auto [p0, p1, p2] = grid_shares(point / 10 % 100);
