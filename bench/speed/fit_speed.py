@@ -1,5 +1,5 @@
 #!/usr/bin/python3
-"""Compares the CPU time of `codonbayes fit` on one thread, with all its starts, with that of one start of codeml."""
+"""Compares the CPU time of `codonbayes fit` on one thread, with all its starts, with that of codeml or HyPhy."""
 import argparse
 import csv
 import re
@@ -9,21 +9,40 @@ from pathlib import Path
 from programs import timed
 
 NSSITES = {"m0": 0, "m1a": 1, "m2a": 2, "m3": 3, "m7": 7, "m8": 8}
+STOPS = {"TAA", "TAG", "TGA"}
 
 
-def write_codeml_inputs(gene: Path, model: str, folder: Path) -> None:
-    """Gives codeml the unrooted topology without lengths, and its faster optimiser."""
+def write_inputs(gene: Path, folder: Path) -> None:
+    """Every program gets the unrooted topology, and gaps for each column with a stop, which codeml would leave out."""
     records = [record.split("\n", 1) for record in (gene / "alignment.fasta").read_text().split(">")[1:]]
-    sequences = {name.strip(): "".join(letters.split()) for name, letters in records}
+    codons = {name.strip(): re.findall("...", "".join(letters.upper().split())) for name, letters in records}
+    stops = {site for row in codons.values() for site, codon in enumerate(row) if codon in STOPS}
+    sequences = {name: "".join("---" if site in stops else codon for site, codon in enumerate(row))
+                 for name, row in codons.items()}
+    (folder / "gene.fasta").write_text("".join(f">{name}\n{letters}\n" for name, letters in sequences.items()))
     lines = [f"{name}  {letters}" for name, letters in sequences.items()]
     (folder / "gene.phy").write_text(f"{len(lines)} {len(next(iter(sequences.values())))}\n" + "\n".join(lines) + "\n")
-    topology = re.sub(r"\)[^,();]+", ")", re.sub(r":[^,();]+|\s", "", (gene / "tree.nwk").read_text()))
-    (folder / "gene.nwk").write_text(f"{len(lines)} 1\n{unrooted(topology)}\n")
-    settings = {"seqfile": "gene.phy", "treefile": "gene.nwk", "outfile": "codeml.txt", "noisy": 0, "seqtype": 1,
+    topology = unrooted(re.sub(r"\)[^,();]+", ")", re.sub(r":[^,();]+|\s", "", (gene / "tree.nwk").read_text())))
+    (folder / "gene.nwk").write_text(f"{topology}\n")
+    (folder / "gene.trees").write_text(f"{len(lines)} 1\n{topology}\n")
+
+
+def run_codeml(codeml: Path, model: str, folder: Path) -> tuple[str, float]:
+    """The lnL and CPU seconds of one start of its faster optimiser."""
+    settings = {"seqfile": "gene.phy", "treefile": "gene.trees", "outfile": "codeml.txt", "noisy": 0, "seqtype": 1,
                 "CodonFreq": 2, "model": 0, "NSsites": NSSITES[model], "ncatG": 3 if model == "m3" else 10,
                 "fix_kappa": 0, "kappa": 2, "fix_omega": 0, "omega": 0.4 if model == "m0" else 2, "fix_alpha": 1,
                 "alpha": 0, "cleandata": 0, "getSE": 0, "Small_Diff": 5e-7, "method": 1}
     (folder / "codeml.ctl").write_text("".join(f"{name} = {value}\n" for name, value in settings.items()))
+    seconds = timed([codeml, "codeml.ctl"], str(folder)).cpu_seconds
+    return re.findall(r"lnL\(.*\):\s*(\S+)", (folder / "codeml.txt").read_text())[0], seconds
+
+
+def run_hyphy(hyphy: Path, folder: Path) -> tuple[str, float]:
+    """The lnL of the gene and the CPU seconds of FEL with its defaults."""
+    run = timed([hyphy, "CPU=1", "fel", "--alignment", folder / "gene.fasta", "--tree", folder / "gene.nwk",
+                 "--output", folder / "fel.json"], str(folder))
+    return re.findall(r"Log\(L\) =\s*([-.\d]+)", run.output)[-1], run.cpu_seconds
 
 
 def unrooted(topology: str) -> str:
@@ -40,30 +59,36 @@ def unrooted(topology: str) -> str:
     return topology[:first] + topology[first + 1:last] + topology[last + 1:]
 
 
-def compare(gene: Path, model: str, codonbayes: Path, codeml: Path) -> str:
+def compare(gene: Path, model: str, codonbayes: Path, peer: Path) -> str:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        ours = timed([codonbayes, "fit", gene / "alignment.fasta", gene / "tree.nwk", "-o", "fit", "--model", model,
-                      "--threads", 1], name).cpu_seconds
+        write_inputs(gene, folder)
+        ours = timed(["/usr/bin/time", "-f", "%M", "-o", "kibibytes", codonbayes, "fit", "gene.fasta", "gene.nwk",
+                      "-o", "fit", "--model", model, "--threads", 1], name).cpu_seconds
+        megabytes = int((folder / "kibibytes").read_text()) * 1024 / 1e6
         with open(folder / "fit" / "fits.tsv") as table:
             our_fit = next(row["value"] for row in csv.DictReader(table, delimiter="\t") if row["quantity"] == "lnL")
-        write_codeml_inputs(gene, model, folder)
-        theirs = timed([codeml, "codeml.ctl"], name).cpu_seconds
-        their_fit = re.findall(r"lnL\(.*\):\s*(\S+)", (folder / "codeml.txt").read_text())[0]
-    return f"{gene.name}\t{model}\t{our_fit}\t{their_fit}\t{ours:.2f}\t{theirs:.2f}\t{theirs / ours:.1f}"
+        their_fit, theirs = run_hyphy(peer, folder) if model == "fel" else run_codeml(peer, model, folder)
+    return (f"{gene.name}\t{model}\t{our_fit}\t{their_fit}\t{ours:.2f}\t{theirs:.2f}\t{theirs / ours:.1f}"
+            f"\t{megabytes:.0f}")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("genes", nargs="+", type=Path, help="folders with alignment.fasta and tree.nwk")
-    parser.add_argument("--models", nargs="+", choices=NSSITES, default=["m2a", "m8"])
+    parser.add_argument("--models", nargs="+", choices=[*NSSITES, "fel"], default=["m2a", "m8"])
     parser.add_argument("--codonbayes", type=Path, default=Path("build/bin/codonbayes"))
-    parser.add_argument("--codeml", type=Path, required=True, help="the path of codeml")
+    parser.add_argument("--codeml", type=Path, help="the path of codeml, for all models but fel")
+    parser.add_argument("--hyphy", type=Path, help="the path of HyPhy's executable, not of a launcher, for fel")
     arguments = parser.parse_args()
-    print("gene\tmodel\tlnL\tcodeml_lnL\tseconds\tcodeml_seconds\tratio")
+    peers = {model: "hyphy" if model == "fel" else "codeml" for model in arguments.models}
+    for model, peer in peers.items():
+        if getattr(arguments, peer) is None:
+            parser.error(f"{model} needs --{peer}")
+    print("gene\tmodel\tlnL\tpeer_lnL\tseconds\tpeer_seconds\tratio\tmegabytes")
     for gene in arguments.genes:
-        for model in arguments.models:
-            row = compare(gene.absolute(), model, arguments.codonbayes.absolute(), arguments.codeml.absolute())
+        for model, peer in peers.items():
+            row = compare(gene.absolute(), model, arguments.codonbayes.absolute(), getattr(arguments, peer).absolute())
             print(row, flush=True)
 
 
