@@ -90,7 +90,8 @@ void refuse_unfittable(const Request& request) {
 std::vector<Fit> fit_command(const Request& request, const Dataset& data, const std::filesystem::path& folder) {
   const bool force = request.choices.flag("force");
   const bool quiet = request.choices.flag("quiet");
-  const Reference reference = chosen_reference(request, data);
+  const SummaryOptions options{request.choices.get<double>("fdr").value_or(kDefaultFdr),
+                               chosen_reference(request, data)};
   const std::vector<Job> jobs = plan(request, data);
   Results results{.files = {}, .fingerprint = fingerprint_of_jobs(jobs), .facts = {{"version", CODONBAYES_VERSION}}};
   std::map<std::string, Estimates> finished;
@@ -105,6 +106,7 @@ std::vector<Fit> fit_command(const Request& request, const Dataset& data, const 
     results.facts.emplace_back(name, std::visit([](const auto& held) { return fmt::format("{}", held); }, value));
   for (const auto& [name, values] : jobs.front().analysis.fixed)
     results.facts.emplace_back("set", fmt::format("{}={}", name, fmt::join(values, ",")));
+  results.facts.emplace_back("fdr", fmt::format("{}", options.fdr));
   results.facts.emplace_back("finished", "");
 
   std::vector<Fit> fits;
@@ -120,12 +122,15 @@ std::vector<Fit> fit_command(const Request& request, const Dataset& data, const 
 
     // While the folder holds more than this try has come to, it stays as it is.
     if (!finished.empty() && fits.size() < jobs.size()) continue;
-    results.files = fit_tables(fits, data, reference);
+    results.files = fit_tables(fits, data, options);
     results.files[kEstimatesFile] = estimates_text(results.fingerprint, fits);
     results.facts.back().second = fits.size() == jobs.size() ? "yes" : "no";
     write_results(folder, results, force);
   }
-  fmt::print("{}", fit_report(fits, reference));
+  fmt::print("{}", fit_report(fits, options));
+  const auto is_list = [](const auto& file) { return file.first.ends_with(kPositiveSitesFile); };
+  if (!quiet && request.choices.has("fdr") && std::ranges::none_of(results.files, is_list))
+    fmt::print(stderr, "notice: --fdr is not used: only fel, and a model with BEB beside its null, list sites.\n");
   if (!quiet) fmt::print(stderr, "Wrote the results to {}\n", folder.string());
   return fits;
 }

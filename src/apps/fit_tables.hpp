@@ -2,18 +2,20 @@
 
 #include <span>
 #include <string>
+#include <string_view>
 
 #include "codonbayes/data/dataset.hpp"
-#include "codonbayes/data/reference.hpp"
 #include "codonbayes/fit/fit.hpp"
-#include "codonbayes/summary/folder.hpp"
+#include "codonbayes/summary/summary.hpp"
 
 namespace codonbayes {
 
-/// `fits.tsv`, `tests.tsv`, and each model's tree and sites.
-[[nodiscard]] Files fit_tables(std::span<const Fit> fits, const Dataset& data, const Reference& reference);
+inline constexpr std::string_view kPositiveSitesFile = "positive_sites.tsv";
+
+/// `fits.tsv`, `tests.tsv`, and each model's tree, sites and list of sites.
+[[nodiscard]] Files fit_tables(std::span<const Fit> fits, const Dataset& data, const SummaryOptions& options);
 
 /// For people: the models, and each test with the sites that its alternative picks out.
-[[nodiscard]] std::string fit_report(std::span<const Fit> fits, const Reference& reference);
+[[nodiscard]] std::string fit_report(std::span<const Fit> fits, const SummaryOptions& options);
 
 }  // namespace codonbayes

@@ -24,6 +24,8 @@ OptionSpec reference() {
           .placeholder = "TAXON"};
 }
 
+OptionSpec fdr() { return {"fdr", Kind::kReal, "False-discovery rate of the list of sites [0.05]", 0, 1}; }
+
 /// `first`, and then the options for how long to run.
 std::vector<OptionSpec> with_length_options(std::vector<OptionSpec> first) {
   first.insert(
@@ -66,7 +68,7 @@ Program main_program(std::span<const Model> models) {
                         .help = "Fit models by maximum likelihood, as in --model m1a,m2a, and test them",
                         .arguments = {alignment, tree},
                         .options = {output("DIR", "The folder to write to; repeating the command goes on with it"),
-                                    force(), mask_stops, reference()},
+                                    force(), mask_stops, reference(), fdr()},
                         .model_use = ModelUse::kSeveral,
                         .perform = perform_fit},
                        {.name = "likelihood",
@@ -102,7 +104,7 @@ Program summarize_program(std::span<const Model> models) {
                     .options = {output("DIR", "The folder to write to"),
                                 force(),
                                 reference(),
-                                {"fdr", Kind::kReal, "False-discovery rate of the list of sites [0.05]", 0, 1},
+                                fdr(),
                                 {.name = "versus",
                                  .kind = Kind::kPath,
                                  .help = "Compare omega0 with this run's omega instead",

@@ -126,7 +126,20 @@ std::vector<SiteColumn> empirical_bayes(const OmegaLikelihood& likelihood, const
     for (const auto& site : fitted.classes.sites) mixture.emplace_back(mixture.size(), site.weight);
   };
   add_columns(likelihood, fitted, {fitted.classes, 1, fitted_mixture}, "_neb", columns);
+  add_substitutions(likelihood.expected_substitutions(fitted), likelihood.patterns(), columns);
   return columns;
+}
+
+void add_substitutions(std::span<const ExpectedSubstitutions> expected, const SitePatterns& patterns,
+                       std::vector<SiteColumn>& columns) {
+  SiteColumn synonymous{"synonymous", {}};
+  SiteColumn nonsynonymous{"nonsynonymous", {}};
+  for (const int pattern : patterns.of_site) {
+    synonymous.values.push_back(expected[pattern].synonymous);
+    nonsynonymous.values.push_back(expected[pattern].nonsynonymous);
+  }
+  columns.push_back(std::move(synonymous));
+  columns.push_back(std::move(nonsynonymous));
 }
 
 }  // namespace codonbayes

@@ -9,6 +9,7 @@
 
 #include "codonbayes/numeric/false_discovery.hpp"
 #include "codonbayes/numeric/parallel.hpp"
+#include "empirical_bayes.hpp"
 
 namespace codonbayes {
 namespace {
@@ -41,16 +42,11 @@ class SiteFit {
   /// Alpha and beta are as the squares of the angle's cosine and sine.
   SiteRates best_along(double angle) {
     const double beta = std::pow(std::sin(angle), 2);
-    OmegaProcess process = fitted_;
-    process.classes.omegas = {beta};
-    NeutralRates& rates = process.rates;
-    for (int codon = 0; codon < kCodons; ++codon) {
-      for (auto& move : rates.synonymous.move) move[codon] *= 1 - beta;
-      rates.synonymous.exit[codon] *= 1 - beta;
-    }
-    const double changes =
-        process.classes.mean_rates(rates)[0] * std::reduce(process.times.begin(), process.times.end());
-    const auto at_speed = likelihood_.by_speed(process);
+    const NeutralRates& rates = fitted_.rates;
+    // With few codons, one kind of change may not exist.
+    const double flow = std::max(rates.flow(rates.at(beta, 1 - beta)), 1e-12);
+    const double changes = flow * std::reduce(fitted_.times.begin(), fitted_.times.end());
+    const auto at_speed = likelihood_.by_speed(process_at({1 - beta, beta}));
     const auto [log_changes, cost] =
         boost::math::tools::brent_find_minima([&](double x) { return -at_speed(std::exp(x) / changes); },
                                               std::log(kChanges.lower), std::log(kChanges.upper), kBits);
@@ -73,7 +69,18 @@ class SiteFit {
     return *best_;
   }
 
+  [[nodiscard]] ExpectedSubstitutions substitutions_at(const SiteRates& rates) const {
+    return likelihood_.expected_substitutions(process_at(rates)).front();
+  }
+
  private:
+  [[nodiscard]] OmegaProcess process_at(const SiteRates& rates) const {
+    OmegaProcess process = fitted_;
+    process.classes.alphas = {rates.alpha};
+    process.classes.omegas = {rates.beta};
+    return process;
+  }
+
   const OmegaProcess& fitted_;
   OmegaLikelihood likelihood_;
   std::optional<SiteRates> best_;
@@ -84,6 +91,7 @@ class SiteFit {
 std::vector<SiteColumn> test_each_site(const Dataset& data, const SitePatterns& patterns, const OmegaProcess& fitted) {
   std::vector<SiteRates> nulls(patterns.size());
   std::vector<SiteRates> alternatives(patterns.size());
+  std::vector<ExpectedSubstitutions> substitutions(patterns.size());
   parallel_ranges(patterns.size(), 1, [&](int pattern, int) {
     const Alignment column = column_of(data.alignment, patterns.first_site[pattern]);
     CodonSet shared = data.code.sense_codons();
@@ -92,16 +100,21 @@ std::vector<SiteColumn> test_each_site(const Dataset& data, const SitePatterns& 
     SiteFit fit(data, column, fitted);
     nulls[pattern] = fit.best_along(kRightAngle / 2);
     alternatives[pattern] = fit.best();
+    substitutions[pattern] = fit.substitutions_at(alternatives[pattern]);
   });
 
   std::vector<SiteColumn> columns{{"alpha", {}}, {"beta", {}}, {"alpha_equals_beta", {}}, {"lrt", {}}, {"p", {}}};
+  std::vector<double> one_sided;
   for (const int pattern : patterns.of_site) {
     const auto [alpha, beta, log_likelihood] = alternatives[pattern];
     const double gain = log_likelihood - nulls[pattern].log_likelihood;
     const std::array row{alpha, beta, nulls[pattern].alpha, 2 * gain, std::erfc(std::sqrt(gain))};
     for (std::size_t column = 0; column < row.size(); ++column) columns[column].values.push_back(row[column]);
+    one_sided.push_back(beta > alpha ? row.back() / 2 : 1);
   }
   columns.push_back({"q", false_discovery_rates(columns.back().values)});
+  columns.push_back({"q_positive", false_discovery_rates(one_sided)});
+  add_substitutions(substitutions, patterns, columns);
   return columns;
 }
 

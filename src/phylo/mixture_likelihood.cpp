@@ -46,6 +46,7 @@ class MixtureLikelihood::Pass {
     const Propagators& propagators;
     const SubtreePatterns& block;
     int site_class;
+    bool keeps_rows = true;  ///< As `down` needs.
 
     [[nodiscard]] int generator(int node) const { return mixture.generator_of[site_class][owner.branch_class_[node]]; }
   };
@@ -59,6 +60,8 @@ class MixtureLikelihood::Pass {
       BranchRows& branch = branches_[node];
       const Propagator& propagator = *task.propagators[task.generator(node)];
       log_scales_[node].assign(task.block.rows[node], 0);
+      branch.changes.assign(propagator.counted.size(), {});
+      for (DoubleMatrix& changes : branch.changes) changes.assign(task.block.rows[node], propagator.left.rows());
       if (ends[node] == node + 1) {
         copy_rows(task.owner.tip_rows_, task.block.tip_symbol[node], branch.top);
         copy_rows(propagator.tip_modes, task.block.tip_symbol[node], branch.modes);
@@ -69,9 +72,22 @@ class MixtureLikelihood::Pass {
         multiply(branch.foot, propagator.right, branch.modes);
       }
       push_up(propagator, task.mixture.lengths[node], branch.modes, branch.top, scratch_);
+      if (!branch.changes.empty()) count_up(propagator, task.mixture.lengths[node], branch, scratch_);
     }
     for (const int row : task.block.row_below[0])
       *log_likelihoods++ = std::log(at_root(task, row)) + log_scales_[0][row];
+  }
+
+  /// After `up`, writes the expected number of changes of a kind at each pattern of the block.
+  void count(const Task& task, int kind, double* changes) const {
+    const std::vector<double>& frequencies = task.mixture.frequencies;
+    const BranchRows& root = branches_[0];
+    for (const int row : task.block.row_below[0]) {
+      double sum = 0;
+      for (std::size_t state = 0; state < frequencies.size(); ++state)
+        sum += frequencies[state] * root.foot[row][state] * root.changes[kind][row][state];
+      *changes++ = sum / at_root(task, row);
+    }
   }
 
   void clear_gradient(const DenseMixture& mixture) {
@@ -124,6 +140,11 @@ class MixtureLikelihood::Pass {
       } else {
         multiply_rows(branches_[child].top, below, branches_[node].foot, log_scales_[node]);
       }
+      for (std::size_t kind = 0; kind < branches_[node].changes.size(); ++kind) {
+        for (int row = 0; row < std::ssize(below); ++row)
+          add_to(branches_[node].changes[kind].row(row), branches_[child].changes[kind].row(below[row]));
+      }
+      if (!task.keeps_rows) branches_[child] = {};
     }
   }
 
@@ -213,19 +234,55 @@ double MixtureLikelihood::evaluate(const DenseMixture& mixture, const Propagator
   return total;
 }
 
-DoubleMatrix MixtureLikelihood::class_log_likelihoods(const DenseMixture& mixture) const {
-  constexpr int kClassesPerPass = 8;
-  const Propagators propagators(mixture, tip_rows_);
-  DoubleMatrix table(static_cast<int>(mixture.generator_of.size()), patterns_.size());
-  parallel_ranges(table.rows(), kClassesPerPass, [&](int begin, int end) {
+std::vector<DoubleMatrix> MixtureLikelihood::by_class(const DenseMixture& mixture,
+                                                      const Propagators& propagators) const {
+  const int classes = static_cast<int>(mixture.generator_of.size());
+  const int kinds = static_cast<int>(propagators.front()->counted.size());
+  std::vector tables(classes, DoubleMatrix(1 + kinds, patterns_.size()));
+  parallel_ranges(classes, 1, [&](int one, int) {
     Pass pass;
     std::size_t first = 0;
     for (const SubtreePatterns& block : blocks_) {
-      for (int one = begin; one < end; ++one) pass.up({*this, mixture, propagators, block, one}, table[one] + first);
+      const Pass::Task task{*this, mixture, propagators, block, one, /*keeps_rows=*/false};
+      pass.up(task, tables[one][0] + first);
+      for (int kind = 0; kind < kinds; ++kind) pass.count(task, kind, tables[one][1 + kind] + first);
       first += block.row_below[0].size();
     }
   });
+  return tables;
+}
+
+DoubleMatrix MixtureLikelihood::class_log_likelihoods(const DenseMixture& mixture) const {
+  const std::vector<DoubleMatrix> tables = by_class(mixture, Propagators(mixture, tip_rows_));
+  DoubleMatrix table(static_cast<int>(tables.size()), patterns_.size());
+  for (int one = 0; one < table.rows(); ++one) std::ranges::copy(tables[one].row(0), table[one]);
   return table;
+}
+
+DoubleMatrix MixtureLikelihood::expected_changes(const DenseMixture& mixture,
+                                                 std::span<const DoubleMatrix> kinds) const {
+  Propagators propagators(mixture, tip_rows_);
+  for (std::size_t place = 0; place < propagators.size(); ++place) {
+    for (DoubleMatrix rates : kinds) {
+      std::transform(rates.all().begin(), rates.all().end(), mixture.generators[place][0], rates[0], std::multiplies());
+      propagators[place]->count(rates);
+    }
+  }
+  const std::vector<DoubleMatrix> tables = by_class(mixture, propagators);
+  DoubleMatrix changes(static_cast<int>(kinds.size()), patterns_.size());
+  std::vector<double> terms(tables.size());
+  for (int pattern = 0; pattern < changes.columns(); ++pattern) {
+    for (std::size_t one = 0; one < terms.size(); ++one)
+      terms[one] = std::log(mixture.weights[one]) + tables[one][0][pattern];
+    const double site = log_sum_exp(terms);
+    for (int kind = 0; kind < changes.rows(); ++kind) {
+      double sum = 0;
+      for (std::size_t one = 0; one < terms.size(); ++one)
+        sum += std::exp(terms[one] - site) * tables[one][1 + kind][pattern];
+      changes[kind][pattern] = std::max(0.0, sum);  // Rounding can take a count of 0 below it.
+    }
+  }
+  return changes;
 }
 
 }  // namespace codonbayes

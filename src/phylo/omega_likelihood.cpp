@@ -108,4 +108,16 @@ DoubleMatrix OmegaLikelihood::class_log_likelihoods(const OmegaProcess& process)
   return dense_.class_log_likelihoods(as_dense(process));
 }
 
+std::vector<ExpectedSubstitutions> OmegaLikelihood::expected_substitutions(const OmegaProcess& process) const {
+  const int states = static_cast<int>(codons_.size());
+  std::vector kinds(2, DoubleMatrix(states, states));
+  for (const auto [from, to, move] : edges_)
+    kinds[process.rates.synonymous.move[move][codons_[from]] > 0 ? 0 : 1][from][to] = 1;
+  const DoubleMatrix changes = dense_.expected_changes(as_dense(process), kinds);
+  std::vector<ExpectedSubstitutions> expected(changes.columns());
+  for (int pattern = 0; pattern < changes.columns(); ++pattern)
+    expected[pattern] = {changes[0][pattern], changes[1][pattern]};
+  return expected;
+}
+
 }  // namespace codonbayes

@@ -1,5 +1,6 @@
 #include "propagator.hpp"
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 
@@ -8,7 +9,8 @@
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "propagator.cpp"
 #include <hwy/foreach_target.h>
-// The next header is read once for each target, so it follows foreach_target.h.
+// The next headers are read once for each target, so they follow foreach_target.h.
+#include <hwy/contrib/math/math-inl.h>
 #include <hwy/highway.h>
 
 HWY_BEFORE_NAMESPACE();
@@ -55,16 +57,18 @@ HWY_INLINE void product_tile(Strided first, const double* second, std::ptrdiff_t
   }
 }
 
-/// Six rows by two vectors of sums, with their factors, fill sixteen registers.
+/// Six rows by two vectors of sums, with their factors, fill sixteen registers. Fewer rows take more vectors, since the
+/// processor waits unless eight sums are under way.
 template <bool kAdd, int kRows = 6>
 HWY_NOINLINE void product_rows(Strided first, const DoubleMatrix& second, double* product) {
+  constexpr int kVectors = std::max(2, 8 / kRows);
   const std::ptrdiff_t stride = second.stride();
   for (; first.rows >= kRows; first.rows -= kRows, first.values += kRows * first.row_step, product += kRows * stride) {
     int at = 0;
-    for (; at + 2 * kWidth <= stride; at += 2 * kWidth) {
-      product_tile<kAdd, kRows, 2>(first, second[0] + at, stride, product + at);
+    for (; at + kVectors * kWidth <= stride; at += kVectors * kWidth) {
+      product_tile<kAdd, kRows, kVectors>(first, second[0] + at, stride, product + at);
     }
-    if (at < stride) product_tile<kAdd, kRows, 1>(first, second[0] + at, stride, product + at);
+    for (; at < stride; at += kWidth) product_tile<kAdd, kRows, 1>(first, second[0] + at, stride, product + at);
   }
   if constexpr (kRows > 1) product_rows<kAdd, kRows == 6 ? 4 : kRows / 2>(first, second, product);
 }
@@ -72,9 +76,10 @@ HWY_NOINLINE void product_rows(Strided first, const DoubleMatrix& second, double
 /// exp(value * length) - 1, which keeps the small probabilities of a short branch accurate.
 struct alignas(64) Decay : std::array<double, kMostStates> {
   Decay(const Propagator& propagator, double length) : array{} {
-    for (std::size_t mode = 0; mode < propagator.values.size(); ++mode) {
-      (*this)[mode] = std::expm1(propagator.values[mode] * length);
-    }
+    const Doubles d;
+    std::ranges::copy(propagator.values, begin());
+    for (std::size_t at = 0; at < propagator.values.size(); at += kWidth)
+      hn::Store(hn::Expm1(d, hn::Load(d, data() + at) * hn::Set(d, length)), d, data() + at);
   }
 };
 
@@ -108,6 +113,22 @@ void add_divided_differences(const Propagator& propagator, double length, const 
   }
 }
 
+void multiply_entries(DoubleMatrix& product, const DoubleMatrix& factors) {
+  const Doubles d;
+  const std::span<double> all = product.all();
+  const double* const factor = factors[0];
+  for (std::size_t at = 0; at < all.size(); at += kWidth)
+    hn::Store(hn::Load(d, &all[at]) * hn::Load(d, factor + at), d, &all[at]);
+}
+
+void divide_entries(DoubleMatrix& quotient, const DoubleMatrix& divisors) {
+  const Doubles d;
+  const std::span<double> all = quotient.all();
+  const double* const divisor = divisors[0];
+  for (std::size_t at = 0; at < all.size(); at += kWidth)
+    hn::Store(hn::Load(d, &all[at]) / hn::Load(d, divisor + at), d, &all[at]);
+}
+
 }  // namespace
 
 void multiply_kernel(const DoubleMatrix& first, const DoubleMatrix& second, DoubleMatrix& product) {
@@ -127,15 +148,31 @@ void push_up_kernel(const Propagator& propagator, double length, const DoubleMat
   }
 }
 
+// A likelihood times an expected count is the likelihood's derivative by a factor on the counted rates, with the
+// diagonal of Q held. So the product rule carries it up the branch.
+void count_up_kernel(const Propagator& propagator, double length, BranchRows& branch, PropagatorScratch& scratch) {
+  const Decay decay(propagator, length);
+  const int states = branch.top.columns();
+  for (std::size_t kind = 0; kind < branch.changes.size(); ++kind) {
+    DoubleMatrix& changes = branch.changes[kind];
+    scratch.rows.assign(changes.rows(), states);
+    if (branch.foot.rows() > 0) {
+      multiply_entries(changes, branch.foot);
+      multiply_kernel(changes, propagator.right, scratch.rows);
+      scale_columns(scratch.rows, decay, scratch.rows);
+    }
+    scratch.square.assign(states, states);
+    add_divided_differences(propagator, length, decay, propagator.counted[kind], scratch.square);
+    product_rows<true>(across(branch.modes), scratch.square, scratch.rows[0]);
+    product_rows<true>(across(scratch.rows), propagator.left_transposed, changes[0]);
+    divide_entries(changes, branch.top);
+  }
+}
+
 double pull_down_kernel(const Propagator& propagator, double length, const BranchRows& branch, DoubleMatrix& posterior,
                         DoubleMatrix& sums, PropagatorScratch& scratch) {
-  const Doubles d;
   const Decay decay(propagator, length);
-  const std::span<double> all = posterior.all();
-  const double* const top = branch.top[0];
-  for (std::size_t at = 0; at < all.size(); at += kWidth)
-    hn::Store(hn::Load(d, &all[at]) / hn::Load(d, top + at), d, &all[at]);
-
+  divide_entries(posterior, branch.top);
   multiply_kernel(posterior, propagator.left, scratch.rows);
   scratch.square.reshape(sums.rows(), sums.columns());
   product_rows<false>(down(scratch.rows), branch.modes, scratch.square[0]);
@@ -148,9 +185,7 @@ double pull_down_kernel(const Propagator& propagator, double length, const Branc
 
   scale_columns(scratch.rows, decay, scratch.rows);
   product_rows<true>(across(scratch.rows), propagator.right_transposed, posterior[0]);
-  const double* const foot = branch.foot[0];
-  for (std::size_t at = 0; at < all.size(); at += kWidth)
-    hn::Store(hn::Load(d, &all[at]) * hn::Load(d, foot + at), d, &all[at]);
+  multiply_entries(posterior, branch.foot);
   return by_length;
 }
 
@@ -189,6 +224,7 @@ namespace codonbayes {
 
 HWY_EXPORT(multiply_kernel);
 HWY_EXPORT(push_up_kernel);
+HWY_EXPORT(count_up_kernel);
 HWY_EXPORT(pull_down_kernel);
 HWY_EXPORT(multiply_rows_kernel);
 HWY_EXPORT(add_rows_kernel);
@@ -200,6 +236,10 @@ void multiply(const DoubleMatrix& first, const DoubleMatrix& second, DoubleMatri
 void push_up(const Propagator& propagator, double length, const DoubleMatrix& modes, DoubleMatrix& rows,
              PropagatorScratch& scratch) {
   HWY_DYNAMIC_DISPATCH(push_up_kernel)(propagator, length, modes, rows, scratch);
+}
+
+void count_up(const Propagator& propagator, double length, BranchRows& branch, PropagatorScratch& scratch) {
+  HWY_DYNAMIC_DISPATCH(count_up_kernel)(propagator, length, branch, scratch);
 }
 
 double pull_down(const Propagator& propagator, double length, const BranchRows& branch, DoubleMatrix& posterior,
@@ -242,6 +282,12 @@ Propagator::Propagator(const DoubleMatrix& generator, std::span<const double> fr
     }
   }
   multiply(tip_rows, right, tip_modes);
+}
+
+void Propagator::count(const DoubleMatrix& rates) {
+  DoubleMatrix half;
+  multiply(right_transposed, rates, half);
+  multiply(half, left, counted.emplace_back());
 }
 
 DoubleMatrix Propagator::generator_gradient(const DoubleMatrix& sums) const {

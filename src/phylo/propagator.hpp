@@ -16,13 +16,17 @@ struct Propagator {
   /// From the sums that `pull_down` leaves, the derivative by each entry of Q.
   [[nodiscard]] DoubleMatrix generator_gradient(const DoubleMatrix& sums) const;
 
+  /// Has `count_up` count the changes that these rates make. They are a reversible part of Q, with a diagonal of 0.
+  void count(const DoubleMatrix& rates);
+
   std::vector<double> values;
   DoubleMatrix left;
   DoubleMatrix right;
   DoubleMatrix left_transposed;
   DoubleMatrix right_transposed;
-  DoubleMatrix inverse_gaps;  ///< 1 / (values[i] - values[j]), or 0 where they all but coincide.
-  DoubleMatrix tip_modes;     ///< tip_rows * right.
+  DoubleMatrix inverse_gaps;          ///< 1 / (values[i] - values[j]), or 0 where they all but coincide.
+  DoubleMatrix tip_modes;             ///< tip_rows * right.
+  std::vector<DoubleMatrix> counted;  ///< In the eigenbasis.
 };
 
 /// Scratch space of one thread.
@@ -43,7 +47,11 @@ struct BranchRows {
   DoubleMatrix foot;
   DoubleMatrix modes;
   DoubleMatrix top;
+  std::vector<DoubleMatrix> changes;  ///< For each of `counted`: how many to expect below, given the row and the state.
 };
+
+/// After `push_up`, takes `changes` from the foot of the branch to its top.
+void count_up(const Propagator& propagator, double length, BranchRows& branch, PropagatorScratch& scratch);
 
 /// The reverse of `push_up`. `posterior` holds each row's weighted probabilities of the states at the top of the branch
 /// and, if there is a `foot`, comes back with those at the foot. Adds to `sums`, and returns the derivative of the

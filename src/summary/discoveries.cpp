@@ -1,8 +1,12 @@
-#include "discoveries.hpp"
+#include "codonbayes/summary/discoveries.hpp"
+
+#include <fmt/core.h>
 
 #include <algorithm>
 #include <cmath>
 #include <functional>
+
+#include "estimate.hpp"
 
 namespace codonbayes {
 
@@ -20,6 +24,19 @@ std::vector<Discovery> discoveries(std::span<const double> probabilities, double
     if (list[rank].rate > rate + kRounding) list.resize(rank);
   }
   return list;
+}
+
+std::string discovery_table(std::span<const Discovery> list, std::span<const std::string> rows) {
+  std::string table = rows.front() + "\tfdr\n";
+  for (const Discovery& one : list) table += rows[one.site + 1] + '\t' + rounded(one.rate) + '\n';
+  return table;
+}
+
+std::string discoveries_in_words(std::span<const Discovery> list, double rate, std::string_view file,
+                                 std::string_view column, std::span<const double> values) {
+  return fmt::format("At a false-discovery rate of {:g}, {} lists {} of {} sites{}.\n", rate, file, list.size(),
+                     values.size(),
+                     list.empty() ? "" : fmt::format(", down to {} = {:.3f}", column, values[list.back().site]));
 }
 
 }  // namespace codonbayes

@@ -8,7 +8,7 @@
 #include "codonbayes/core/site_variable.hpp"
 #include "codonbayes/data/text.hpp"
 #include "codonbayes/numeric/parallel.hpp"
-#include "discoveries.hpp"
+#include "codonbayes/summary/discoveries.hpp"
 
 namespace codonbayes {
 namespace {
@@ -68,15 +68,10 @@ void list_discoveries(const SiteColumns& probability, const std::vector<std::str
   std::vector<double> means(rows.size() - 1);
   parallel_for(means.size(), [&](std::size_t site) { means[site] = probability.means(site).front(); });
   const std::vector<Discovery> list = discoveries(means, rate);
-  std::vector<std::string> picked{rows.front() + "\tfdr"};
-  for (const Discovery& one : list) picked.push_back(rows[one.site + 1] + '\t' + rounded(one.rate));
-
   const std::string& column = probability.variable.column();
   const std::string file = column.substr(column.starts_with("p_") ? 2 : 0) + "_sites.tsv";
-  tables.files[file] = table_of(picked);
-  tables.findings += fmt::format(
-      "At a false-discovery rate of {:g}, {} lists {} of {} sites{}.\n", rate, file, list.size(), means.size(),
-      list.empty() ? "" : fmt::format(", down to {} = {:.3f}", column, means[list.back().site]));
+  tables.files[file] = discovery_table(list, rows);
+  tables.findings += discoveries_in_words(list, rate, file, column, means);
 }
 
 }  // namespace

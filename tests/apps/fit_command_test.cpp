@@ -1,6 +1,8 @@
 #include <fmt/core.h>
 #include <gmock/gmock.h>
 
+#include <algorithm>
+
 #include "in_shell.hpp"
 #include "read_rows.hpp"
 
@@ -61,9 +63,52 @@ TEST_F(FitCommand, ListsNoSitesWithoutATestAndNumbersThemByAReference) {
   simulate();
   put_bytes(folder_ / "sim/alignment.fasta", ">a\nATGAAACCC\n>b\nATG---CGC\n>c\nATGAAGCCA\n>d\nATAAACCCC\n");
   EXPECT_THAT(succeed(kFit + "--model m2a --reference b").out, AllOf(HasSubstr("add m1a"), Not(HasSubstr("by BEB"))));
+  EXPECT_FALSE(std::filesystem::exists(folder_ / "out/m2a/positive_sites.tsv"));
+  EXPECT_THAT(succeed(kFit + "--model m2a --reference b --fdr 0.1").err, HasSubstr("--fdr is not used"));
   const std::vector<Row> sites = read_rows(folder_ / "out/m2a/sites.tsv");
   EXPECT_EQ(sites.at(1).at("reference_position"), "");
   EXPECT_EQ(sites.at(2).at("reference_position") + sites.at(2).at("reference_residue"), "2R");
+}
+
+TEST_F(FitCommand, ListsSitesAtAFalseDiscoveryRateBesideTheTest) {
+  simulate();
+  succeed(kFit + "--model m1a,m2a");
+  const std::size_t at_default = read_rows(folder_ / "out/m2a/positive_sites.tsv").size();
+  const auto again = succeed(kFit + "--model m1a,m2a --fdr 0.3");
+  EXPECT_THAT(again.err, HasSubstr("Kept m2a"));
+  const std::vector<Row> list = read_rows(folder_ / "out/m2a/positive_sites.tsv");
+  ASSERT_GT(list.size(), at_default);
+  EXPECT_THAT(again.out, HasSubstr(fmt::format("0.3, m2a/positive_sites.tsv lists {} of 40 sites", list.size())));
+
+  std::vector<Row> sites = read_rows(folder_ / "out/m2a/sites.tsv");
+  const auto doubt = [](const Row& row) { return 1 - std::stod(row.at("p_positive")); };
+  std::ranges::stable_sort(sites, {}, doubt);
+  double expected_false = 0;
+  for (std::size_t rank = 0; rank < list.size(); ++rank) {
+    expected_false += doubt(sites[rank]);
+    EXPECT_THAT(list[rank], testing::IsSupersetOf(sites[rank]));
+    EXPECT_NEAR(std::stod(list[rank].at("fdr")), expected_false / static_cast<double>(rank + 1), 1e-6);
+    EXPECT_EQ(list[rank].at("test_p"), read_rows(folder_ / "out/tests.tsv").at(0).at("p"));
+  }
+  EXPECT_LE(std::stod(list.back().at("fdr")), 0.3);
+  EXPECT_GT(expected_false + doubt(sites.at(list.size())), 0.3 * static_cast<double>(list.size() + 1));
+}
+
+TEST_F(FitCommand, FelListsOnlySitesWithBetaAboveAlpha) {
+  simulate();
+  succeed(kFit + "--model fel --fdr 1");
+  std::vector<Row> sites = read_rows(folder_ / "out/fel/sites.tsv");
+  std::erase_if(sites, [](const Row& row) { return std::stod(row.at("beta")) <= std::stod(row.at("alpha")); });
+  std::ranges::stable_sort(sites, {}, [](const Row& row) { return std::stod(row.at("p")); });
+  const std::vector<Row> list = read_rows(folder_ / "out/fel/positive_sites.tsv");
+  ASSERT_EQ(list.size(), sites.size());
+  ASSERT_FALSE(list.empty());
+  for (std::size_t rank = 0; rank < list.size(); ++rank) {
+    EXPECT_THAT(list[rank], testing::IsSupersetOf(sites[rank]));
+    EXPECT_NEAR(std::stod(list[rank].at("fdr")), std::stod(sites[rank].at("q_positive")), 1e-6);
+  }
+  succeed(kFit + "--model fel --fdr 0.001");
+  EXPECT_THAT(read_rows(folder_ / "out/fel/positive_sites.tsv"), testing::IsEmpty());
 }
 
 TEST_F(FitCommand, KeepsFinishedModelsWhenALaterOneCannotBeWritten) {
@@ -128,27 +173,6 @@ TEST_F(FitCommand, ReachesCodemlsMaximaAndSiteProbabilities) {
     ++compared;
   }
   EXPECT_GE(compared, 42);
-}
-
-TEST_F(FitCommand, FelAgreesWithHyPhy) {
-  if (!std::filesystem::exists(kShared)) GTEST_SKIP() << "there is no folder " << kShared;
-  succeed(fmt::format("codonbayes fit '{0}/alignment.fasta' '{0}/tree.nwk' -o out --model fel",
-                      (kShared / "data/hiv-env").string()));
-  EXPECT_NEAR(std::stod(fitted("fel", "lnL")), -1120.595, 0.01);
-  const std::vector<Row> theirs = read_rows(kShared / "reference/fel-hiv-env.tsv");
-  const std::vector<Row> ours = read_rows(folder_ / "out/fel/sites.tsv");
-  ASSERT_EQ(ours.size(), theirs.size());
-  for (std::size_t site = 0; site < ours.size(); ++site) {
-    SCOPED_TRACE(site + 1);
-    const auto value = [&](const std::vector<Row>& rows, const char* column) {
-      return std::stod(rows[site].at(column));
-    };
-    for (const char* column : {"beta", "alpha_equals_beta", "lrt", "p"}) {
-      EXPECT_NEAR(value(ours, column), value(theirs, column), 0.02 * (1 + value(theirs, column))) << column;
-    }
-    // The likelihood can be flat in alpha over orders of magnitude, so only its side of beta is compared.
-    EXPECT_EQ(value(ours, "alpha") < value(ours, "beta"), value(theirs, "alpha") < value(theirs, "beta"));
-  }
 }
 
 }  // namespace

@@ -1,1 +1,1 @@
-codonbayes_tests(fit codonbayes::fit codonbayes::models codonbayes::numeric test_support)
+codonbayes_tests(fit codonbayes::fit codonbayes::input codonbayes::models codonbayes::numeric test_support)

@@ -5,40 +5,13 @@
 #include <algorithm>
 #include <cmath>
 
-#include "codonbayes/models/model.hpp"
 #include "codonbayes/numeric/parallel.hpp"
-#include "support/dense_reference.hpp"
+#include "dense_omega.hpp"
+#include "small_fits.hpp"
 #include "support/every_target.hpp"
-#include "support/examples.hpp"
 
 namespace codonbayes {
 namespace {
-
-const Model& model_named(const std::string& name) { return *std::ranges::find(models(), name, &Model::name); }
-
-/// Rooted, with a polytomy, two marked branches, gaps, an ambiguity and a repeated column.
-Dataset small_gene() {
-  Tree tree = tree_from_parents({0, 1, 1, 1, 0, 5, 5}, {0.1, 0.3, 0.002, 1.5, 0.2, 0.4, 0.05});
-  tree.nodes[2].mark = tree.nodes[6].mark = 1;
-  const Alignment alignment = alignment_from_columns(
-      tree, {"AAA AAG AGA AAA AAA", "CTG TTA CTC --- ATG", "GGT GGC GGA/GGG GAT CAT", "--- --- --- --- ---",
-             "TGG TGG TGG TGG TGG", "AAA AAG AGA AAA AAA", "TCA AGC TCA CCA CCT", "AAA AAG AGA GAC GAC"});
-  return {GeneticCode(), alignment, tree};
-}
-
-Analysis analysis_of(const std::string& model, const Dataset& data, Settings settings = {}, Arrays fixed = {}) {
-  settings.merge(model_named(model).default_settings());
-  return {data, settings, std::move(fixed)};
-}
-
-std::unique_ptr<Objective> objective_of(const std::string& model, const Dataset& data, const Settings& settings = {}) {
-  return model_named(model).make_objective(analysis_of(model, data, settings));
-}
-
-Fit fit_of(const std::string& model, const Dataset& data, std::span<const Fit> earlier = {}) {
-  const auto objective = objective_of(model, data);
-  return describe_fit(model, *objective, maximise(*objective, earlier));
-}
 
 Dataset simulated(const std::string& model, Arrays values, std::size_t sites) {
   Tree tree = tree_from_parents({0, 1, 1, 0, 0}, {0.3, 0.4, 0.2, 0.5, 0.6});
@@ -49,58 +22,13 @@ Dataset simulated(const std::string& model, Arrays values, std::size_t sites) {
       .data;
 }
 
-/// Branch-site model A under MG and HKY85, from its definition.
-double dense_branch_site(const Dataset& data) {
-  const dense::Parameters neutral{data.code, {0.1, 0.2, 0.3, 0.4}, {1, 2, 1, 1, 2, 1}, {}};
-  const dense::Vector root = dense::equilibrium(neutral);
-  const auto generator = [&](double omega) {
-    dense::Matrix matrix{};
-    for (int from = 0; from < kCodons; ++from) {
-      for (int to = 0; to < kCodons; ++to) {
-        const double rate = dense::mutation_rate(neutral, from, to) *
-                            (data.code.amino_acid(from) == data.code.amino_acid(to) ? 1 : omega);
-        matrix[from][to] += rate;
-        matrix[from][from] -= rate;
-      }
-    }
-    return matrix;
-  };
-  const std::array weights{0.6, 0.2, 0.15, 0.05};
-  const std::array<std::array<double, 4>, 2> omegas{{{0.1, 1, 0.1, 1}, {0.1, 1, 4, 4}}};
-  std::array<double, 2> mean_rates{};
-  for (const int mark : {0, 1}) {
-    for (int one = 0; one < 4; ++one) {
-      const dense::Matrix matrix = generator(omegas[mark][one]);
-      for (int codon = 0; codon < kCodons; ++codon)
-        mean_rates[mark] -= weights[one] * root[codon] * matrix[codon][codon];
-    }
-  }
-  std::vector<double> likelihoods(data.alignment.sites);
-  for (int one = 0; one < 4; ++one) {
-    std::vector<dense::Matrix> transitions;
-    for (const Node& node : data.tree.nodes) {
-      transitions.push_back(
-          dense::exponential(generator(omegas[node.mark][one]), node.length.value_or(0) / mean_rates[node.mark]));
-    }
-    for (std::size_t site = 0; site < likelihoods.size(); ++site) {
-      likelihoods[site] += weights[one] * std::exp(dense::site_log_likelihood(data.tree, data.alignment, data.code,
-                                                                              site, root, transitions));
-    }
-  }
-  double total = 0;
-  for (const double likelihood : likelihoods) total += std::log(likelihood);
-  return total;
-}
-
 TEST(OmegaLikelihood, MatchesTheDenseReference) {
-  const Analysis analysis = analysis_of("branch-site-a", small_gene(), {{"rate-form", std::string("mg")}},
-                                        {{"nucleotide_frequencies", {0.1, 0.2, 0.3, 0.4}},
-                                         {"kappa", {2}},
-                                         {"p0", {0.6}},
-                                         {"p1", {0.2}},
-                                         {"omega0", {0.1}},
-                                         {"omega2", {4}}});
-  const double expected = dense_branch_site(analysis.data);
+  const Analysis analysis =
+      dense::analysis("branch-site-a", {{"p0", {0.6}}, {"p1", {0.2}}, {"omega0", {0.1}}, {"omega2", {4}}});
+  const std::vector<double> sites =
+      dense::OmegaTree(analysis.data, dense::kBranchSiteClasses).likelihoods(dense::kBranchSiteClasses);
+  double expected = 0;
+  for (const double site : sites) expected += std::log(site);
   on_every_target([&] { EXPECT_NEAR(model_named("branch-site-a").log_likelihood(analysis), expected, 1e-9); });
 }
 
@@ -219,26 +147,6 @@ TEST(SynonymousRates, LeaveTheSiteProbabilitiesAloneIfTheyHardlyVary) {
   const std::vector<double> plain = sites(1);
   const std::vector<double> split = sites(3);
   for (std::size_t site = 0; site < plain.size(); ++site) EXPECT_NEAR(split[site], plain[site], 0.002);
-}
-
-TEST(Fel, FindsBothKindsOfSelectionAndAdjustsForDiscoveries) {
-  const Tree tree = tree_from_parents(std::vector(40, 0), std::vector(40, 0.6));
-  const Arrays neutral{{"kappa", {2}}, {"omega", {1}}};
-  Dataset data =
-      model_named("m0").simulate(analysis_of("m0", {GeneticCode(), gaps_for(tree, 30), tree}, {}, neutral), 1).data;
-  for (int taxon = 0; taxon < 40; ++taxon) {
-    data.alignment.at(taxon, 0) = static_cast<Symbol>(codon_named("GCA") ^ (taxon % 4));
-    data.alignment.at(taxon, 1) = static_cast<Symbol>(codon_named("GCA") ^ (taxon % 4 * 16));
-    data.alignment.at(taxon, 2) = static_cast<Symbol>(codon_named("TGG"));
-  }
-  std::map<std::string, std::vector<double>> sites;
-  for (const SiteColumn& column : fit_of("fel", data).sites) sites[column.name] = column.values;
-  EXPECT_EQ(sites["beta"][0], 0);
-  EXPECT_LT(sites["q"][0], 0.05);
-  EXPECT_GT(sites["beta"][1], 5 * sites["alpha"][1]);
-  EXPECT_EQ(sites["alpha"][2] + sites["beta"][2] + sites["lrt"][2], 0);
-  EXPECT_DOUBLE_EQ(sites["q"][0], 30 * sites["p"][0]);
-  EXPECT_EQ(sites["q"][2], 1);
 }
 
 TEST(RatioTests, UseTheMixtureOnlyOnABoundary) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <span>
 #include <vector>
 
 #include "codonbayes/numeric/float_matrix.hpp"
@@ -47,11 +48,17 @@ class MixtureLikelihood {
   /// A row for each class, with the log-likelihood of each pattern. The weights are not read.
   [[nodiscard]] DoubleMatrix class_log_likelihoods(const DenseMixture& mixture) const;
 
+  /// A row for each kind of change, with the number to expect on the whole tree at each pattern, given its data. A kind
+  /// is a symmetric matrix with 1 for the changes that it has, and otherwise 0.
+  [[nodiscard]] DoubleMatrix expected_changes(const DenseMixture& mixture, std::span<const DoubleMatrix> kinds) const;
+
  private:
   class Pass;
   struct Propagators;
 
   double evaluate(const DenseMixture& mixture, const Propagators& propagators, DenseGradient* gradient);
+  /// For each class, a row of log-likelihoods by pattern, and then one for each kind of change that is counted.
+  [[nodiscard]] std::vector<DoubleMatrix> by_class(const DenseMixture& mixture, const Propagators& propagators) const;
 
   std::vector<int> ends_;
   std::vector<int> branch_class_;

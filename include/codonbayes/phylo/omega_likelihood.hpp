@@ -27,6 +27,12 @@ struct OmegaGradient {
   [[nodiscard]] double along(const ClassTable& values) const;
 };
 
+/// The numbers to expect at a site over the whole tree, given its codons.
+struct ExpectedSubstitutions {
+  double synonymous = 0;
+  double nonsynonymous = 0;
+};
+
 /// Serves the sparse rates of codons by dense pruning. Its states are the codons with a positive frequency in `first`.
 class OmegaLikelihood {
  public:
@@ -41,6 +47,8 @@ class OmegaLikelihood {
   }
   /// A row for each class of sites, with the log-likelihood of each pattern.
   [[nodiscard]] DoubleMatrix class_log_likelihoods(const OmegaProcess& process) const;
+  /// By pattern, averaged over the classes of sites by their posterior probabilities.
+  [[nodiscard]] std::vector<ExpectedSubstitutions> expected_substitutions(const OmegaProcess& process) const;
 
  private:
   struct Edge {

@@ -4,6 +4,7 @@
 
 #include "codonbayes/core/sampler.hpp"
 #include "codonbayes/data/reference.hpp"
+#include "codonbayes/summary/discoveries.hpp"
 #include "codonbayes/summary/folder.hpp"
 #include "codonbayes/summary/posterior.hpp"
 
@@ -21,7 +22,7 @@ struct Summary {
 };
 
 struct SummaryOptions {
-  double fdr = 0.05;         ///< The Bayesian false-discovery rate of the lists of sites.
+  double fdr = kDefaultFdr;  ///< The Bayesian false-discovery rate of the lists of sites.
   Reference reference = {};  ///< Empty for none.
 };
 
