@@ -1,11 +1,14 @@
 #include "codon_chain.hpp"
 
+#include <array>
 #include <cmath>
 #include <limits>
+#include <numeric>
 #include <utility>
 
 #include "codonbayes/blocks/augmented_data.hpp"
 #include "codonbayes/core/error.hpp"
+#include "codonbayes/numeric/special.hpp"
 #include "codonbayes/phylo/simulation.hpp"
 
 namespace codonbayes {
@@ -39,13 +42,26 @@ class CodonChain final : public DeclaredSampler {
     data_.redraw(step.adapting, random);
   }
 
-  static double log_likelihood(const CodonParts& parts, const Analysis& analysis) {
+  static double log_likelihood(const CodonParts& parts, Analysis analysis) {
+    const auto by_site = analysis.fixed.extract("site_omega");
     CodonChain chain(parts, analysis, {});
     chain.profiles_->require_fixed();
-    chain.omegas_->require_fixed();
+    SiteOmegas& omegas = *chain.omegas_;
+    if (by_site) omegas.assign_by_site(by_site.mapped());
+    const std::vector<WeightedOmega> law = by_site ? std::vector<WeightedOmega>{} : omegas.fixed_law();
     chain.mutation_.require_fixed();
     chain.branches_->take_given_values();
-    return chain.data_.log_likelihood();
+    if (by_site) return chain.data_.log_likelihood();
+
+    std::vector<double> sites(analysis.data.alignment.sites, -std::numeric_limits<double>::infinity());
+    for (const auto [omega, weight] : law) {
+      omegas.assign_to_all(omega);
+      const std::vector<double> given =
+          site_log_likelihoods(chain.data_.histories().trees(), chain.processes(), Precision::kFull);
+      for (std::size_t site = 0; site < sites.size(); ++site)
+        sites[site] = log_sum_exp(std::array{sites[site], std::log(weight) + given[site]});
+    }
+    return std::accumulate(sites.begin(), sites.end(), 0.0);
   }
 
   static Simulation simulate(const CodonParts& parts, Analysis analysis, std::uint64_t seed) {
@@ -93,7 +109,10 @@ class CodonChain final : public DeclaredSampler {
         omegas_->update(sites.for_omega(profiles_->table(mutation, sites.levels()), profiles_->site_column()), stream);
         sites.set_omegas(omegas_->by_site());
       }
-      profiles_->sweep(sites, mutation, random);
+      const OmegaChoice choice = sweep % 2 == 1 ? omegas_->choice() : OmegaChoice{};
+      profiles_->allocate(sites, mutation, choice, random);
+      if (!choice.values.empty()) sites.set_omegas(omegas_->by_site());
+      profiles_->move_columns(sites, mutation, random);
     }
     profiles_->end_round(sites, mutation, stream);
   }

@@ -27,19 +27,17 @@ def scale(clade: Clade, factor: float) -> None:
 
 
 def simulate(binaries: Path, folder: Path, seed: int, adaptive: int) -> None:
-    """Writes gene.fasta, whose first sites have an omega* of 5."""
+    """Writes gene.fasta, whose first sites have an omega* of 5. One seed gives both parts the same profiles."""
     tree = random_tree(TAXA, seed)
     scale(tree, ROOT_TO_TIP)
     (folder / "tree.nwk").write_text(tree.newick(dated=True) + ";\n")
     sequences: dict[str, str] = {}
-    for part, (sites, omega) in enumerate([(adaptive, 5), (SITES - adaptive, 1)]):
-        if sites == 0:
-            continue
-        call(binaries, folder, "codonbayes", "simulate", "tree.nwk", "-o", part, "--model", "mutsel-omega", "--sites",
-             sites, "--seed", 2 * seed + part, "--set", f"omega_star={omega}", *SHARED_VALUES)
-        for record in (folder / str(part) / "alignment.fasta").read_text().split(">")[1:]:
+    for omega, kept in [(5, slice(3 * adaptive)), (1, slice(3 * adaptive, None))]:
+        call(binaries, folder, "codonbayes", "simulate", "tree.nwk", "-o", omega, "--model", "mutsel-omega", "--sites",
+             SITES, "--seed", seed, "--set", f"omega_star={omega}", *SHARED_VALUES)
+        for record in (folder / str(omega) / "alignment.fasta").read_text().split(">")[1:]:
             name, *lines = record.split()
-            sequences[name] = sequences.get(name, "") + "".join(lines)
+            sequences[name] = sequences.get(name, "") + "".join(lines)[kept]
     (folder / "gene.fasta").write_text("".join(f">{name}\n{letters}\n" for name, letters in sequences.items()))
 
 

@@ -2,6 +2,7 @@
 
 #include <span>
 
+#include "codonbayes/blocks/site_omegas.hpp"
 #include "codonbayes/numeric/float_matrix.hpp"
 #include "codonbayes/numeric/random.hpp"
 #include "codonbayes/phylo/site_statistics.hpp"
@@ -11,6 +12,12 @@ namespace codonbayes {
 /// Draws each site's column of `table` given its history. A site whose present column is `kClosed` stays there.
 void draw_allocation(const SiteStatistics& sites, const FloatMatrix& table, std::span<const float> log_weights,
                      const StreamFamily& streams, std::span<int> allocation);
+
+/// The same, together with a choice for each site between its class of omega and another one. A high omega with a sharp
+/// profile can explain what a low one does with a mild profile, and neither can change alone.
+void draw_allocation_and_classes(const SiteStatistics& sites, const FloatMatrix& table,
+                                 std::span<const float> log_weights, OmegaChoice omegas, const StreamFamily& streams,
+                                 std::span<int> allocation);
 
 /// Takes or leaves each site's column in `proposed`, which `draw_allocation` drew from the rough statistics and table.
 void correct_allocation(const SiteStatistics& sites, const FloatMatrix& table, const FloatMatrix& rough_table,

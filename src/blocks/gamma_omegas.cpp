@@ -61,9 +61,15 @@ class GammaOmegas : public SiteOmegas {
     for (int index = 0; index < classes(); ++index) values_[index] = law().draw(sums[index], stream);
   }
 
-  void require_fixed() const override {
-    throw InputError({"--model"}, "this model has no one value of omega to compute a likelihood at",
-                     "choose another model");
+  [[nodiscard]] std::vector<WeightedOmega> fixed_law() const override {
+    if (mean_is_free_ || dispersion_is_free_) {
+      throw InputError({"--set"}, mean_is_free_ ? "omega_mean has no value" : "omega_dispersion has no value",
+                       "give --set omega_mean=VALUE and --set omega_dispersion=VALUE, or --set site_omega=... with a "
+                       "value for each site");
+    }
+    std::vector<WeightedOmega> points = law().quadrature();
+    if (points.back().omega <= kLargestFixedOmega * 10) return points;
+    throw InputError({"--set"}, "this gamma law reaches omegas above 1000", "lower omega_mean or omega_dispersion");
   }
 
   [[nodiscard]] std::vector<double> probability_above_one(std::span<const RateStatistic> sites) const override {
@@ -114,6 +120,11 @@ class ProcessOmegas final : public GammaOmegas {
       allocate(sites, stream);
       GammaOmegas::update(sites, stream);
     }
+  }
+
+  [[nodiscard]] std::vector<WeightedOmega> fixed_law() const override {
+    throw InputError({"--set"}, "site_omega has no value, and the partitions of the sites are too many to sum over",
+                     "add --set site_omega=..., with a value for each site");
   }
 
   // That of the component which the site is in.

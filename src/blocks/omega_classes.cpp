@@ -18,9 +18,8 @@ Variable gene_variable() {
   return {"omega_star", "factor on the non-synonymous rates, mean over sites", "", {}, Monitor::kHeadline};
 }
 
-// The cost of a history grows with its rates.
 void refuse_huge(std::span<const double> omegas, const std::string& name) {
-  if (*std::ranges::max_element(omegas) > 100)
+  if (*std::ranges::max_element(omegas) > kLargestFixedOmega)
     throw InputError({"--set " + name}, "omega* is above 100", "give at most that");
 }
 
@@ -43,8 +42,9 @@ class GeneOmega final : public SiteOmegas {
   void update(std::span<const RateStatistic> sites, Stream& stream) override {
     if (is_free_) values_[0] = prior_.draw(sum_by_class(sites, site_class_, 1)[0], stream);
   }
-  void require_fixed() const override {
+  [[nodiscard]] std::vector<WeightedOmega> fixed_law() const override {
     if (is_free_) throw InputError({"--set"}, "omega_star has no value", "add --set omega_star=VALUE");
+    return {{values_[0], 1}};
   }
 
  private:
@@ -96,9 +96,16 @@ class OmegaClasses final : public SiteOmegas {
     draw_classes(sites, stream);
   }
 
-  void require_fixed() const override {
-    throw InputError({"--omega-classes"}, "a likelihood needs one omega* for the gene",
-                     "leave this out, and add --set omega_star=VALUE");
+  [[nodiscard]] OmegaChoice choice() override { return {values_, weights_, site_class_}; }
+
+  [[nodiscard]] std::vector<WeightedOmega> fixed_law() const override {
+    if (first_free_ < classes() || weights_are_free_) {
+      throw InputError({"--set"}, first_free_ < classes() ? "class_omega has no value" : "class_weight has no value",
+                       "give --set class_omega=... and --set class_weight=..., with a value for each class");
+    }
+    std::vector<WeightedOmega> law;
+    for (int index = 0; index < classes(); ++index) law.push_back({values_[index], weights_[index]});
+    return law;
   }
 
   [[nodiscard]] std::vector<double> probability_above_one(std::span<const RateStatistic> sites) const override {

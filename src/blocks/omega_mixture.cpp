@@ -33,6 +33,27 @@ double GammaLaw::probability_above_one(const RateStatistic& statistic) const {
   return boost::math::gamma_q(shape + statistic.events, shape / mean + statistic.exposure, InDouble());
 }
 
+// The trapezoid rule on log omega, whose error falls geometrically as its step does. Below the least point a likelihood
+// is as at 0, so that point takes the rest of the weight.
+std::vector<WeightedOmega> GammaLaw::quadrature() const {
+  constexpr double kMostEvents = 200;  // More at a site would call for a finer step.
+  constexpr double kLeastOmega = 1e-9;
+  constexpr double kLeastLogWeight = -40;
+  const double step = 1 / std::sqrt(shape + kMostEvents);
+  const double log_peak = std::log(step) + shape * (std::log(shape) - 1) - log_gamma_function(shape);
+  const auto log_weight = [&](int index) { return log_peak + shape * (index * step - std::expm1(index * step)); };
+  int index = 0;
+  while (log_weight(index - 1) > kLeastLogWeight && mean * std::exp(index * step) > kLeastOmega) --index;
+  std::vector<WeightedOmega> points;
+  double rest = 1;
+  for (; index <= 0 || log_weight(index) > kLeastLogWeight; ++index) {
+    points.push_back({mean * std::exp(index * step), std::exp(log_weight(index))});
+    rest -= points.back().weight;
+  }
+  points.front().weight += std::max(0.0, rest);
+  return points;
+}
+
 OmegaMixture::OmegaMixture(std::span<const double> values, std::span<const double> weights)
     : values_(values), log_values_(values.size()), log_weights_(values.size()), shares_(values.size()) {
   const double total = std::accumulate(weights.begin(), weights.end(), 0.0);

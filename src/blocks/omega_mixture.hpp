@@ -3,6 +3,7 @@
 #include <span>
 #include <vector>
 
+#include "codonbayes/blocks/site_omegas.hpp"
 #include "codonbayes/numeric/random.hpp"
 #include "codonbayes/phylo/branch_statistics.hpp"
 
@@ -18,6 +19,8 @@ struct GammaLaw {
   /// The density of the histories with omega integrated out.
   [[nodiscard]] double log_marginal(std::span<const RateStatistic> statistics) const;
   [[nodiscard]] double probability_above_one(const RateStatistic& statistic) const;
+  /// Points for integrating a site's likelihood, in ascending order.
+  [[nodiscard]] std::vector<WeightedOmega> quadrature() const;
 };
 
 /// Weighted values of omega, among which each site chooses.

@@ -96,15 +96,23 @@ void ProfileMixture::end_round(const SiteStatistics& sites, const CodonMutation&
   stretch_unvisited(totals_, mutation, sites.levels(), stream, base_, log_fitness_);
 }
 
-void ProfileMixture::sweep(const SiteStatistics& sites, const CodonMutation& mutation, Randomness& random) {
-  const StrengthLevels& levels = sites.levels();
-  Stream stream = random.stream();
-  const std::vector<float> log_weights = partition_->draw_candidates(column_sizes(), stream);
+std::vector<float> ProfileMixture::draw_candidates(Stream& stream) {
+  std::vector<float> log_weights = partition_->draw_candidates(column_sizes(), stream);
   candidates_.assign(kAminoAcids, static_cast<int>(log_weights.size()));
   for (int a = 0; a < kAminoAcids; ++a) std::ranges::copy(log_fitness_.row(a), candidates_[a]);
   base_.draw_profiles(columns(), candidates_, stream);
+  return log_weights;
+}
+
+void ProfileMixture::allocate(const SiteStatistics& sites, const CodonMutation& mutation, OmegaChoice omegas,
+                              Randomness& random) {
+  const StrengthLevels& levels = sites.levels();
+  Stream stream = random.stream();
+  const std::vector<float> log_weights = draw_candidates(stream);
   tabulate_fitness(mutation, levels, candidates_, table_);
-  if (const SiteStatistics* const rough = sites.rough()) {
+  if (!omegas.values.empty()) {
+    draw_allocation_and_classes(sites, table_, log_weights, omegas, random.family(), allocation_);
+  } else if (const SiteStatistics* const rough = sites.rough()) {
     tabulate_fitness(mutation, rough->levels(), candidates_, rough_table_);
     std::vector<int> proposed = allocation_;
     draw_allocation(*rough, rough_table_, log_weights, random.family(), proposed);
@@ -113,11 +121,14 @@ void ProfileMixture::sweep(const SiteStatistics& sites, const CodonMutation& mut
     draw_allocation(sites, table_, log_weights, random.family(), allocation_);
   }
   keep_occupied();
+}
 
+void ProfileMixture::move_columns(const SiteStatistics& sites, const CodonMutation& mutation, Randomness& random) {
+  Stream stream = random.stream();
   sites.sum_by(allocation_, columns(), totals_);
   // On a long alignment the allocation costs far more than the profiles do.
   const int passes = allocation_.size() > 1000 ? 2 : 1;
-  move_profiles(totals_, mutation, levels, base_, passes, random.family(), log_fitness_);
+  move_profiles(totals_, mutation, sites.levels(), base_, passes, random.family(), log_fitness_);
   for (int pass = 0; pass < passes; ++pass) base_.update(log_fitness_, stream);
 }
 

@@ -23,7 +23,9 @@ class ProfileMixture final : public SiteProfiles {
   void start(std::uint64_t chain, Stream& stream) override;
   void draw_from_prior(Stream& stream) override;
   [[nodiscard]] int sweeps_in_round() const override;
-  void sweep(const SiteStatistics& sites, const CodonMutation& mutation, Randomness& random) override;
+  void allocate(const SiteStatistics& sites, const CodonMutation& mutation, OmegaChoice omegas,
+                Randomness& random) override;
+  void move_columns(const SiteStatistics& sites, const CodonMutation& mutation, Randomness& random) override;
   void end_round(const SiteStatistics& sites, const CodonMutation& mutation, Stream& stream) override;
 
   void require_fixed() const override;
@@ -33,6 +35,8 @@ class ProfileMixture final : public SiteProfiles {
 
  private:
   [[nodiscard]] FloatMatrix scaled(double log_factor) const;
+  /// Adds empty columns, and returns the log weights of all.
+  [[nodiscard]] std::vector<float> draw_candidates(Stream& stream);
   /// Makes the candidates that have sites the components.
   void keep_occupied();
   /// One component after another.

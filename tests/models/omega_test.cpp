@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "codonbayes/core/error.hpp"
 #include "sampler_checks.hpp"
 #include "support/dense_reference.hpp"
 #include "support/examples.hpp"
@@ -128,6 +129,34 @@ TEST(Omega, LikelihoodIsThatOfDenseMatrices) {
               dense::site_log_likelihood(analysis.data.tree, analysis.data.alignment, {}, 0,
                                          dense::equilibrium(parameters), transitions),
               1e-7);
+}
+
+TEST(Omega, LikelihoodSumsOverTheLawOfOmega) {
+  const auto likelihood = [](const Model& model, const Arrays& fixed, const Settings& settings = {}) {
+    Analysis analysis = on_gaps(model, 1, settings);
+    analysis.data.tree = tree_from_parents(kParents, std::vector(7, 0.1));
+    analysis.data.alignment = alignment_from_columns(analysis.data.tree, {"GCT GTT GCC GAT TCT"});
+    if (&model == &mutsel_omega()) analysis.data.profiles = random_profiles(1, 0.5);
+    analysis.fixed = {{"nucleotide_frequencies", {0.1, 0.2, 0.3, 0.4}}, {"exchangeabilities", {1, 4, 1, 2, 5, 1}}};
+    analysis.fixed.insert(fixed.begin(), fixed.end());
+    return std::exp(model.log_likelihood(analysis));
+  };
+  const double by_hand = 0.75 * likelihood(mutsel_omega(), {{"omega_star", {1}}}) +
+                         0.25 * likelihood(mutsel_omega(), {{"omega_star", {4}}});
+  EXPECT_NEAR(likelihood(mutsel_omega(), {{"class_omega", {1, 4}}, {"class_weight", {3, 1}}}, {{"omega-classes", 2L}}),
+              by_hand, 1e-9 * by_hand);
+
+  // The midpoint rule, under the gamma law of shape 2 and rate 4.
+  constexpr double kWidth = 0.02;
+  double integral = 0;
+  for (int bin = 0; bin < 400; ++bin) {
+    const double omega = (bin + 0.5) * kWidth;
+    integral += kWidth * 16 * omega * std::exp(-4 * omega) * likelihood(dp_omega(), {{"site_omega", {omega}}});
+  }
+  EXPECT_NEAR(likelihood(site_omega(), {{"omega_mean", {0.5}}, {"omega_dispersion", {0.5}}}), integral,
+              1e-6 * integral);
+  EXPECT_THROW(likelihood(dp_omega(), {}), InputError);
+  EXPECT_THROW(likelihood(site_omega(), {{"site_omega", {1, 2}}}), InputError);
 }
 
 }  // namespace

@@ -11,6 +11,18 @@
 
 namespace codonbayes {
 
+/// Classes of omega that each site chooses among independently.
+struct OmegaChoice {
+  std::span<const double> values = {};
+  std::span<const double> weights = {};
+  std::span<int> site_class = {};
+};
+
+struct WeightedOmega {
+  double omega;
+  double weight;
+};
+
 /// A factor on each site's non-synonymous rates. Sites that share one share a class. As it stands, it is 1 everywhere.
 ///
 /// It leaves the root's equilibrium alone, so a `RateStatistic` for each site is all that the histories say about it.
@@ -25,13 +37,20 @@ class SiteOmegas {
   [[nodiscard]] std::vector<double> by_site() const;
   [[nodiscard]] double mean_over_sites() const;
 
+  // For likelihoods; no update may follow.
+  void assign_to_all(double omega);
+  /// Throws InputError unless the model has a value for each site, and these are one for each.
+  void assign_by_site(const std::vector<double>& omegas);
+
   [[nodiscard]] virtual bool can_move() const { return false; }
   [[nodiscard]] virtual bool differs_between_sites() const { return false; }
   virtual void start(Stream& /*stream*/) {}
   virtual void draw_from_prior(Stream& /*stream*/) {}
   virtual void update(std::span<const RateStatistic> /*sites*/, Stream& /*stream*/) {}
-  /// Throws InputError unless every site's value is given.
-  virtual void require_fixed() const {}
+  /// For moves that change a site's class together with its profile. Empty if there are none to choose among.
+  [[nodiscard]] virtual OmegaChoice choice() { return {}; }
+  /// The values that a site's likelihood is summed over. Throws InputError unless they are given.
+  [[nodiscard]] virtual std::vector<WeightedOmega> fixed_law() const { return {{1, 1}}; }
   /// For each site, the probability of a value above 1 given its history and the parameters that sites share.
   [[nodiscard]] virtual std::vector<double> probability_above_one(std::span<const RateStatistic> sites) const {
     return std::vector<double>(sites.size());
@@ -44,6 +63,9 @@ class SiteOmegas {
   std::vector<int> site_class_;
   std::vector<double> values_{1};
 };
+
+/// The cost of a history grows with its rates.
+inline constexpr double kLargestFixedOmega = 100;
 
 /// omega*: one value for the gene, or a finite mixture of `omega-classes` values.
 [[nodiscard]] std::vector<Option> omega_class_options();

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "codonbayes/blocks/declarations.hpp"
+#include "codonbayes/blocks/site_omegas.hpp"
 #include "codonbayes/core/option.hpp"
 #include "codonbayes/data/dataset.hpp"
 #include "codonbayes/numeric/random.hpp"
@@ -41,7 +42,11 @@ class SiteProfiles {
   virtual void draw_from_prior(Stream& /*stream*/) {}
   /// How many sweeps are worth making on one set of histories.
   [[nodiscard]] virtual int sweeps_in_round() const { return 1; }
-  virtual void sweep(const SiteStatistics& /*sites*/, const CodonMutation& /*mutation*/, Randomness& /*random*/) {}
+  /// A sweep starts by drawing each site's column, together with its class of omega if there is a choice.
+  virtual void allocate(const SiteStatistics& /*sites*/, const CodonMutation& /*mutation*/, OmegaChoice /*omegas*/,
+                        Randomness& /*random*/) {}
+  virtual void move_columns(const SiteStatistics& /*sites*/, const CodonMutation& /*mutation*/,
+                            Randomness& /*random*/) {}
   /// The moves that are too dear for every sweep.
   virtual void end_round(const SiteStatistics& /*sites*/, const CodonMutation& /*mutation*/, Stream& /*stream*/) {}
   /// Throws InputError if the profiles are unknown.

@@ -44,6 +44,11 @@ class SiteStatistics {
 
   /// Multiplies each site's exposure to non-synonymous substitutions by its omega, in place of the last ones or of 1.
   void set_omegas(std::span<const double> site_omega);
+  /// A site's last terms are its lengths in codons times its omega. These are the lengths alone.
+  [[nodiscard]] std::span<const float> dwell_of(int site) const {
+    return {dwell_.data() + dwell_start_[site], dwell_.data() + dwell_start_[site + 1]};
+  }
+  [[nodiscard]] double nonsynonymous_of(int site) const { return nonsynonymous_[site]; }
   /// What each site's history says of its omega, if it has column `site_group[i]` of the table.
   [[nodiscard]] std::vector<RateStatistic> for_omega(const FloatMatrix& table, std::span<const int> site_group) const;
 
@@ -71,7 +76,6 @@ class SiteStatistics {
   std::vector<Term> terms_;
   std::vector<std::size_t> start_;
   std::vector<int> order_;
-  // A site's terms end with its lengths in codons, which these hold as they are at an omega of 1.
   std::vector<float> dwell_;
   std::vector<std::size_t> dwell_start_{0};
   std::vector<double> nonsynonymous_;
