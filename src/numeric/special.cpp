@@ -13,6 +13,7 @@ double log_gamma_function(double x) {
 
 double log_sum_exp(std::span<const double> values) {
   const double largest = *std::ranges::max_element(values);
+  if (std::isinf(largest)) return largest;
   double sum = 0;
   for (const double value : values) sum += std::exp(value - largest);
   return largest + std::log(sum);
