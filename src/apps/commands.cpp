@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <cstdio>
-#include <map>
 
 #include "codonbayes/input/describe.hpp"
 #include "codonbayes/numeric/parallel.hpp"
@@ -17,18 +16,6 @@
 
 namespace codonbayes {
 namespace {
-
-/// A mark on the wrong branch is easy to miss, and would answer another question.
-void tell_of_marks(Request& request, const Tree& tree) {
-  const std::string& model = request.model->name;
-  const std::map<int, std::string> marks = describe_marks(tree);
-  if (request.model->uses_marks) {
-    for (const auto& [mark, branches] : marks)
-      request.notices.push_back(fmt::format("Class {} is {}.", mark, branches));
-  } else if (!marks.empty()) {
-    request.notices.push_back(fmt::format("The marks on branches are ignored: {} has no classes of branches.", model));
-  }
-}
 
 /// For a command whose arguments are the alignment and the tree.
 Analysis load_analysis(Request& request) {
@@ -65,10 +52,7 @@ Posterior read_posterior(Request& request, const std::vector<std::string>& paths
 }  // namespace
 
 int perform_run(Request& request) {
-  if (!request.model->make_sampler) {
-    throw InputError({"--model"}, fmt::format("{} has no sampler, so it cannot be run", request.model->name),
-                     "fit it by maximum likelihood with 'codonbayes fit'");
-  }
+  refuse_without_sampler(*request.model);
   RunOptions options = run_options(request);
   options.output = output_of(request);
   return run_command(*request.model, load_analysis(request), options);
@@ -141,7 +125,7 @@ int perform_simulate(Request& request) {
   return 0;
 }
 
-int perform_summarize(Request& request) {
+Summary summarize_runs(Request& request) {
   const Posterior posterior = read_posterior(request, request.arguments);
   std::optional<Posterior> versus;
   if (const auto path = request.choices.get<std::string>("versus")) versus = read_posterior(request, {*path});
@@ -161,6 +145,11 @@ int perform_summarize(Request& request) {
   write_folder(request, std::move(summary.results));
   if (!request.choices.flag("quiet")) fmt::print(stderr, "{}", summary.findings);
   if (!summary.verdict.converged || !request.choices.flag("quiet")) fmt::print(stderr, "{}", summary.verdict.text);
+  return summary;
+}
+
+int perform_summarize(Request& request) {
+  (void)summarize_runs(request);
   return 0;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "codonbayes/summary/summary.hpp"
 #include "command.hpp"
 
 namespace codonbayes {
@@ -8,9 +9,13 @@ namespace codonbayes {
 int perform_run(Request& request);
 int perform_resume(Request& request);
 int perform_fit(Request& request);
+int perform_batch(Request& request);
 int perform_likelihood(Request& request);
 int perform_check(Request& request);
 int perform_simulate(Request& request);
 int perform_summarize(Request& request);
+
+/// What `perform_summarize` does. The results go to the folder, and the rest is returned.
+[[nodiscard]] Summary summarize_runs(Request& request);
 
 }  // namespace codonbayes

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstdio>
 
+#include "codonbayes/input/describe.hpp"
 #include "codonbayes/input/find_taxon.hpp"
 #include "cpus.hpp"
 
@@ -104,6 +105,23 @@ Reference chosen_reference(const Request& request, const Dataset& data) {
   if (!name) return {};
   const Location& where = request.choices.options.at("reference").where;
   return reference_of(data.alignment, data.code, find_taxon(data.alignment, *name, where));
+}
+
+void tell_of_marks(Request& request, const Tree& tree) {
+  const std::string& model = request.model->name;
+  const std::map<int, std::string> marks = describe_marks(tree);
+  if (request.model->uses_marks) {
+    for (const auto& [mark, branches] : marks)
+      request.notices.push_back(fmt::format("Class {} is {}.", mark, branches));
+  } else if (!marks.empty()) {
+    request.notices.push_back(fmt::format("The marks on branches are ignored: {} has no classes of branches.", model));
+  }
+}
+
+void refuse_without_sampler(const Model& model) {
+  if (model.make_sampler) return;
+  throw InputError({"--model"}, fmt::format("{} has no sampler, so it cannot be run", model.name),
+                   "fit it by maximum likelihood with 'codonbayes fit'");
 }
 
 void print_notices(Request& request) {

@@ -21,6 +21,11 @@ namespace codonbayes {
 /// Throws InputError if the request names another genetic code than that of the stored analysis.
 void check_genetic_code(const Request& request, const AnalysisTexts& stored);
 
+/// Adds notices of the marked branches: a mark on the wrong one is easy to miss, and would answer another question.
+void tell_of_marks(Request& request, const Tree& tree);
+
+void refuse_without_sampler(const Model& model);
+
 /// Prints the notices so far to stderr, unless the request is for quiet.
 void print_notices(Request& request);
 

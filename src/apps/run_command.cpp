@@ -129,7 +129,10 @@ class Job {
 
   /// They tell of lost work, so --quiet does not hide them.
   void print_notices() {
-    for (const auto& notice : std::exchange(notices_, {})) display_.print("notice: " + notice);
+    for (const auto& notice : std::exchange(notices_, {})) {
+      display_.print("notice: " + notice);
+      if (options_.on_notice) options_.on_notice(notice);
+    }
   }
 
   const RunOptions& options_;

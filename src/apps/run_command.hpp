@@ -4,7 +4,9 @@
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <optional>
+#include <string>
 
 #include "codonbayes/models/model.hpp"
 
@@ -19,6 +21,7 @@ struct RunOptions {
   std::optional<std::uint64_t> seed = {};  ///< Default: drawn.
   std::optional<std::size_t> chains = {};  ///< Default: 4.
   std::optional<std::size_t> warmup = {};  ///< Iterations per chain. Default: found by the run.
+  bool keep_warmup = true;  ///< If not, a run with a fixed warm-up differs from one that is to find its own.
 
   std::optional<std::size_t> draws = {};      ///< Per chain. Excludes the next two, which stop a run of open length.
   std::optional<double> target_ess = {};      ///< Default: 400.
@@ -29,6 +32,7 @@ struct RunOptions {
   std::optional<std::chrono::duration<double>> time_limit = {};
   std::chrono::duration<double> checkpoint_every = std::chrono::seconds(60);
   bool quiet = false;  ///< No progress, and a verdict only if the run has not finished.
+  std::function<void(const std::string&)> on_notice = {};  ///< Is also told the notices that are printed.
 };
 
 /// Starts, resumes or extends a run. Returns the exit status: 0, or 75 if it stopped early and can be resumed.

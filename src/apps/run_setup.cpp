@@ -64,7 +64,7 @@ void expect_same_run(const Model& model, const AnalysisTexts& analysis, const Ru
     changes.push_back(fmt::format("chains (it has {})", run.chains.size()));
   }
   const std::optional<std::size_t> warmup = stored.warming_up ? stored.plan.warmup : run.warmup;
-  if (options.warmup && options.warmup != warmup) {
+  if (options.warmup ? options.warmup != warmup : stored.plan.warmup && !options.keep_warmup) {
     changes.push_back(warmup ? fmt::format("warm-up (it has {})", *warmup) : "warm-up (it finds its own)");
   }
   if (changes.empty()) return;

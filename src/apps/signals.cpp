@@ -1,9 +1,13 @@
 #include "signals.hpp"
 
+#include <algorithm>
+#include <array>
 #include <atomic>
 
 namespace codonbayes {
 namespace {
+
+constexpr std::array kStopSignals{SIGTERM, SIGINT, SIGUSR1};
 
 std::atomic<int> last_signal = 0;
 static_assert(std::atomic<int>::is_always_lock_free, "a signal handler writes it");
@@ -16,7 +20,7 @@ StopSignals::StopSignals() {
   last_signal = 0;
   for (const int signal : {SIGTERM, SIGINT, SIGUSR1, SIGPIPE, SIGXFSZ}) {
     struct sigaction action {};
-    action.sa_handler = signal == SIGPIPE || signal == SIGXFSZ ? SIG_IGN : note_signal;
+    action.sa_handler = asks_to_stop(signal) ? note_signal : SIG_IGN;
     action.sa_flags = SA_RESTART;
     struct sigaction before {};
     sigaction(signal, &action, &before);
@@ -26,6 +30,12 @@ StopSignals::StopSignals() {
 
 StopSignals::~StopSignals() {
   for (const auto& [signal, before] : previous_) sigaction(signal, &before, nullptr);
+}
+
+bool StopSignals::asks_to_stop(int signal) { return std::ranges::count(kStopSignals, signal) > 0; }
+
+void StopSignals::let_them_kill() {
+  for (const int signal : kStopSignals) std::signal(signal, SIG_DFL);
 }
 
 std::string_view StopSignals::received() {

@@ -18,6 +18,9 @@ class StopSignals {
 
   /// The name of the signal that has come; empty if none has.
   [[nodiscard]] static std::string_view received();
+  [[nodiscard]] static bool asks_to_stop(int signal);
+  /// For a forked process that has nothing to save.
+  static void let_them_kill();
 
  private:
   std::vector<std::pair<int, struct sigaction>> previous_;

@@ -9,6 +9,8 @@
 
 namespace codonbayes {
 
+bool is_lack_of_room(int error) { return error == ENOSPC || error == EDQUOT; }
+
 void fail_to_write(const std::filesystem::path& path, int error) {
   throw std::system_error(error, std::generic_category(), "cannot write " + path.string());
 }

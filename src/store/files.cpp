@@ -1,4 +1,4 @@
-#include "files.hpp"
+#include "codonbayes/store/files.hpp"
 
 #include <fcntl.h>
 #include <sys/file.h>
@@ -50,6 +50,7 @@ FolderLock::FolderLock(fs::path folder) : folder_(std::move(folder)) {
   for (int attempt = 0; attempt < kTries; ++attempt) {
     std::error_code error;
     fs::create_directories(folder_, error);
+    if (error == std::errc::file_exists && attempt + 1 < kTries) continue;
     if (error) fail_to_write(folder_, error.value());
     descriptor_ = ::open(path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, DEFFILEMODE);
     if (descriptor_ < 0) {

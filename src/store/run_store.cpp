@@ -4,7 +4,7 @@
 
 #include <random>
 
-#include "files.hpp"
+#include "codonbayes/store/files.hpp"
 #include "hdf5.hpp"
 #include "layout.hpp"
 #include "load.hpp"

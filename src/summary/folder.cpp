@@ -105,6 +105,16 @@ std::string fingerprint_of(const Files& texts) {
   return to_string(digest);
 }
 
+void make_folder(const fs::path& folder) {
+  std::error_code failure;
+  fs::create_directories(folder, failure);
+  if (is_lack_of_room(failure.value())) fail_to_write(folder, failure.value());
+  if (failure) {
+    throw InputError({folder}, "this cannot be the folder for the results: " + failure.message(),
+                     "choose another with -o");
+  }
+}
+
 void refuse_other_results(const fs::path& folder, const std::string& fingerprint) {
   const std::string earlier = read_about(folder).fingerprint;
   if (!earlier.empty() && earlier != fingerprint) {
@@ -114,13 +124,7 @@ void refuse_other_results(const fs::path& folder, const std::string& fingerprint
 }
 
 void write_results(const fs::path& folder, const Results& results, bool force) {
-  std::error_code failure;
-  fs::create_directories(folder, failure);
-  if (failure) {
-    throw InputError({folder}, "this cannot be the folder for the results: " + failure.message(),
-                     "choose another with -o");
-  }
-
+  make_folder(folder);
   if (!force) refuse_other_results(folder, results.fingerprint);
   const Earlier earlier = read_about(folder);
 

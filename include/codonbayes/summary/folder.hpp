@@ -23,6 +23,9 @@ struct Results {
 /// A short text that differs if any name or text does.
 [[nodiscard]] std::string fingerprint_of(const Files& texts);
 
+/// For results. Throws InputError if the path cannot be a folder, and std::system_error if the disk is full.
+void make_folder(const std::filesystem::path& folder);
+
 /// Throws InputError if the folder holds results with another fingerprint.
 void refuse_other_results(const std::filesystem::path& folder, const std::string& fingerprint);
 

@@ -19,6 +19,7 @@ struct Summary {
   Results results;
   Verdict verdict;
   std::string findings = {};  ///< Whole lines.
+  Facts headline = {};        ///< Its row in a table of genes.
 };
 
 struct SummaryOptions {
