@@ -59,7 +59,8 @@ OmegaModel omega_by_branch(const std::vector<BoundedParameter>& omegas, std::vec
   return {.parameters = {omegas},
           .classes = classes,
           .branch_class = std::move(branch_class),
-          .nestings = {equal_omegas(omegas)}};
+          .nestings = {equal_omegas(omegas)},
+          .branch_omegas = static_cast<int>(omegas.size())};
 }
 
 OmegaModel branch(const Tree& tree) {

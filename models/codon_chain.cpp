@@ -7,9 +7,9 @@
 #include <utility>
 
 #include "codonbayes/blocks/augmented_data.hpp"
-#include "codonbayes/core/error.hpp"
 #include "codonbayes/numeric/special.hpp"
 #include "codonbayes/phylo/simulation.hpp"
+#include "prior_only.hpp"
 
 namespace codonbayes {
 namespace {
@@ -137,32 +137,16 @@ class CodonChain final : public DeclaredSampler {
   std::unique_ptr<SiteOmegas> omegas_;
 };
 
-bool is_prior_only(const Analysis& analysis) { return std::get<bool>(analysis.settings.at("prior-only")); }
-
-/// All gaps, and no more sites than the other inputs call for.
-Analysis without_sequences(Analysis analysis) {
-  Dataset& data = analysis.data;
-  data.alignment = Alignment::all_missing(data.alignment.taxa, std::max<std::size_t>(1, data.profiles.size()));
-  return analysis;
-}
-
-const Analysis& with_data(const Analysis& analysis) {
-  if (is_prior_only(analysis)) throw InputError({"--prior-only"}, "this option is for runs only", "leave it out");
-  return analysis;
-}
-
 }  // namespace
 
 Model codon_model(Model model, const CodonParts& parts) {
   model.options = NucleotideMutation::options();
   for (const auto& list : {parts.profiles.options, parts.omegas.options, parts.branches.options})
     model.options.insert(model.options.end(), list.begin(), list.end());
-  model.options.push_back(
-      {"prior-only", false, "sample the prior: use neither the sequences nor the values of traits"});
+  model.options.push_back(prior_only_option());
 
   model.make_sampler = [parts](const Analysis& analysis, ChainKey key) {
-    if (is_prior_only(analysis)) return std::make_unique<CodonChain>(parts, without_sequences(analysis), key);
-    return std::make_unique<CodonChain>(parts, analysis, key);
+    return std::make_unique<CodonChain>(parts, as_sampled(analysis), key);
   };
   model.log_likelihood = [parts](const Analysis& analysis) {
     return CodonChain::log_likelihood(parts, with_data(analysis));

@@ -1,67 +1,25 @@
 #include "define_omega_model.hpp"
 
+#include <algorithm>
 #include <cmath>
 
-#include "codonbayes/blocks/declarations.hpp"
-#include "codonbayes/blocks/omega_objective.hpp"
-#include "codonbayes/phylo/simulation.hpp"
+#include "codonbayes/blocks/omega_sampler.hpp"
+#include "prior_only.hpp"
 
 namespace codonbayes {
 namespace {
 
-/// The values behind a simulation, with each site's class and its omega on the first marked branches, if any.
-class TrueValues final : public DeclaredSampler {
- public:
-  TrueValues(const Estimates& estimates, const ClassTable& classes, const std::vector<int>& site_class)
-      : DeclaredSampler({}) {
-    for (const auto& [name, value] : estimates.values)
-      declared().derived_scalar({name, ""}, [held = value] { return held; });
-    std::vector<std::string> labels;
-    std::vector<double> omegas;
-    std::vector<double> alphas;
-    std::vector<std::size_t> omega_class;
-    for (const int one : site_class) {
-      const std::vector<int>& places = classes.sites[one].omega;
-      alphas.push_back(classes.alpha(one));
-      omega_class.push_back(one / classes.alphas.size());
-      labels.push_back(std::to_string(labels.size() + 1));
-      omegas.push_back(classes.omegas[places[classes.sites.size() > 1 && places.size() > 1 ? 1 : 0]]);
-    }
-    declared().dimension("site", labels);
-    const auto add_column = [&](const std::string& name, const std::vector<double>& values) {
-      declared().thinned(
-          {.name = "site_" + name, .description = "", .dimensions = {"site"}, .table = "sites", .column = name},
-          [values] { return values; });
-    };
-    if (classes.sites.size() == 1) return;
-    add_column("class", vector_of<double>(omega_class));
-    add_column("omega", omegas);
-    if (classes.alphas.size() > 1) add_column("synonymous_rate", alphas);
-  }
+/// Enough for any model to show which kinds of parameters it has.
+Tree smallest_marked_tree() {
+  return {{{.name = "root"}, {.parent = 0, .name = "first"}, {.parent = 0, .name = "second", .mark = 1}}};
+}
 
-  void advance(Step /*step*/) override {}
-};
-
-Simulation simulate(const OmegaAnalysis& analysis, std::uint64_t seed) {
-  const Estimates given = analysis.given_values();
-  const OmegaProcess process = analysis.process(given);
-  Randomness random(seed, 0, 0);
-  Stream stream = random.stream();
-  std::vector<double> weights;
-  for (const auto& site : process.classes.sites) weights.push_back(site.weight);
-  std::vector<int> site_class(analysis.data.alignment.sites);
-  for (int& one : site_class) one = stream.pick(weights);
-
-  const auto fill = [&](int site, GroupProcess& group) {
-    group.root = process.rates.frequencies;
-    group.tables.clear();
-    for (const int place : process.classes.sites[site_class[site]].omega)
-      group.tables.push_back(process.classes.rates_at(process.rates, place));
-  };
-  Dataset data = analysis.data;
-  simulate_sites(data.tree, {site_class, analysis.omega.branch_class, process.times, fill}, random.family(),
-                 data.alignment);
-  return {std::move(data), analysis.data.tree, std::make_unique<TrueValues>(given, process.classes, site_class)};
+/// Each site's symbols, history and statistics; the series of the branches; the tables and tips' powers of their
+/// classes.
+std::size_t bytes_per_chain(const OmegaAnalysis& analysis) {
+  const std::size_t nodes = analysis.data.tree.nodes.size();
+  const std::size_t branch_classes = std::ranges::max(analysis.omega.branch_class) + 1;
+  return analysis.data.alignment.sites * (1000 + 10 * nodes) + 5000 * nodes + 100'000 * branch_classes;
 }
 
 }  // namespace
@@ -72,19 +30,38 @@ Model define_omega_model(std::string name, std::string description, std::functio
   if (rates.offers_synonymous_classes) {
     model.options.push_back({"synonymous-classes", 1L, "classes of sites with their own synonymous rates", 1, 10});
   }
+  const OmegaModel example = declare(smallest_marked_tree());
   const auto bind = [declare = std::move(declare), rates = std::move(rates)](const Analysis& analysis) {
     const long classes =
         rates.offers_synonymous_classes ? std::get<long>(analysis.settings.at("synonymous-classes")) : 1;
     return OmegaAnalysis(analysis.data, rates.declare(analysis),
                          with_synonymous_rates(declare(analysis.data.tree), static_cast<int>(classes)), analysis.fixed);
   };
-  model.make_objective = [bind](const Analysis& analysis) { return make_omega_objective(bind(analysis)); };
-  model.simulate = [bind](const Analysis& analysis, std::uint64_t seed) { return simulate(bind(analysis), seed); };
+  model.make_objective = [bind](const Analysis& analysis) { return make_omega_objective(bind(with_data(analysis))); };
+  model.simulate = [bind](Analysis analysis, std::uint64_t seed) {
+    const OmegaPriorChoices prior(analysis.settings, analysis.fixed);
+    OmegaAnalysis bound = bind(with_data(analysis));
+    std::unique_ptr<Sampler> truth = simulate_omega_model(bound, prior, seed);
+    analysis.data.alignment = std::move(bound.data.alignment);
+    return Simulation{std::move(analysis.data), std::move(bound.data.tree), std::move(truth)};
+  };
   model.log_likelihood = [bind](const Analysis& analysis) {
-    const OmegaAnalysis bound = bind(analysis);
+    const OmegaAnalysis bound = bind(with_data(analysis));
     const OmegaProcess process = bound.process(bound.given_values());
     return OmegaLikelihood(bound.data.tree, bound.omega.branch_class, bound.data.alignment, bound.data.code, process)
         .log_likelihood(process, nullptr);
+  };
+  if (example.tests_each_site) return model;
+
+  for (const Option& option : omega_prior_options(example)) model.options.push_back(option);
+  model.options.push_back(prior_only_option());
+  model.make_sampler = [bind](const Analysis& given, ChainKey key) {
+    Analysis analysis = as_sampled(given);
+    const OmegaPriorChoices prior(analysis.settings, analysis.fixed);
+    return make_omega_sampler(bind(analysis), prior, key);
+  };
+  model.bytes_per_chain = [bind](const Analysis& analysis) {
+    return bytes_per_chain(bind({analysis.data, analysis.settings}));
   };
   return model;
 }

@@ -18,7 +18,7 @@ struct RateFamily {
   bool offers_synonymous_classes = true;
 };
 
-/// Makes one declaration serve `fit`, `likelihood` and `simulate`.
+/// Makes one declaration serve `run`, `fit`, `likelihood` and `simulate`.
 [[nodiscard]] Model define_omega_model(std::string name, std::string description,
                                        std::function<OmegaModel(const Tree&)> declare, RateFamily rates = {});
 

@@ -29,15 +29,24 @@ std::function<ClassTable(const NamedValues&)> numbered_classes(int count) {
   };
 }
 
+/// The last answer is kept, since it is slow to find and most moves of a sampler leave the beta alone.
+const std::array<double, kBetaClasses>& beta_medians(double p, double q) {
+  thread_local std::pair<double, double> last{0, 0};
+  thread_local std::array<double, kBetaClasses> medians;
+  if (last == std::pair(p, q)) return medians;
+  last = {0, 0};
+  for (int one = 0; one < kBetaClasses; ++one)
+    medians[one] = boost::math::ibeta_inv(p, q, (one + 0.5) / kBetaClasses, InDoubles());
+  last = {p, q};
+  return medians;
+}
+
 /// Equally likely classes at the medians of a beta and, given `p1`, one more at `omega_s` or else 1.
 ClassTable beta_classes(const NamedValues& values) {
   const bool extra = values.contains("p1");
   ClassTable classes;
-  for (int one = 0; one < kBetaClasses; ++one) {
-    add_class((extra ? values.at("p0") : 1) / kBetaClasses,
-              boost::math::ibeta_inv(values.at("beta_p"), values.at("beta_q"), (one + 0.5) / kBetaClasses, InDoubles()),
-              classes);
-  }
+  for (const double omega : beta_medians(values.at("beta_p"), values.at("beta_q")))
+    add_class((extra ? values.at("p0") : 1) / kBetaClasses, omega, classes);
   if (extra) add_class(values.at("p1"), values.contains("omega_s") ? values.at("omega_s") : 1, classes);
   return classes;
 }
@@ -113,7 +122,8 @@ OmegaModel m3(const Tree& /*tree*/) {
 }
 
 OmegaModel m7(const Tree& /*tree*/) {
-  return {.parameters = {{{"beta_p", {0.005, 99}, 0.4}, {"beta_q", {0.005, 99}, 1}}},
+  constexpr Prior kPrior{Prior::Law::kLogNormal, 1, 1.5};
+  return {.parameters = {{{"beta_p", {0.005, 99}, 0.4, kPrior}, {"beta_q", {0.005, 99}, 1, kPrior}}},
           .classes = beta_classes,
           .starts = {{}}};
 }

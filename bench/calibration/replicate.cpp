@@ -86,7 +86,8 @@ Ranks rank_truth(const Model& model, const Analysis& analysis, const ChainLength
 
   Ranks ranks;
   for (const auto& [name, truth] : quantities_of(*simulation.truth)) {
-    ranks[name] = rank_among(truth, draws.at(name), stream);
+    // A simulation may also tell what a run does not report, such as the class of a site.
+    if (draws.contains(name)) ranks[name] = rank_among(truth, draws.at(name), stream);
   }
   return ranks;
 }

@@ -68,6 +68,8 @@ int perform_resume(Request& request) {
 
 int perform_fit(Request& request) {
   refuse_unfittable(request);
+  if (std::ranges::any_of(request.choices.options, [](const auto& one) { return one.first.starts_with("prior-"); }))
+    request.notices.emplace_back("The options for priors are not used: they are for 'codonbayes run'.");
   const Dataset data = load_analysis(request).data;
   with_threads(threads_of(request), [&] { fit_command(request, data, output_of(request)); });
   return 0;
@@ -83,17 +85,20 @@ int perform_check(Request& request) {
   const auto for_all_chains = [](std::size_t bytes) { return (kDefaultChains * bytes + (1 << 20) - 1) >> 20; };
   const Analysis analysis = load_analysis(request);
   // Only the model can judge the fixed values.
-  if (!request.model->make_sampler) {
+  std::string text = describe(analysis.data);
+  if (request.model->make_objective) {
     const std::size_t parameters = request.model->make_objective(analysis)->bounds().size();
-    fmt::print("{}Parameters:    {} to fit in {}\n", describe(analysis.data), parameters, request.model->name);
+    text += fmt::format("Parameters:    {} to fit in {}\n", parameters, request.model->name);
+  }
+  if (!request.model->make_sampler) {
+    fmt::print("{}", text);
     return 0;
   }
   const auto sampler = request.model->make_sampler(analysis, {});
   const Schema& schema = sampler->schema();
   std::size_t draw_bytes = 0;
   for (const Variable& variable : schema.draw) draw_bytes += sizeof(double) * schema.size_of(variable);
-  fmt::print("{}", describe(analysis.data));
-  fmt::print("Memory:        about {} MiB for {} chains of {}, and {} MiB for each 1,000 draws of them\n",
+  fmt::print("{}Memory:        about {} MiB for {} chains of {}, and {} MiB for each 1,000 draws of them\n", text,
              for_all_chains(request.model->bytes_per_chain(analysis)), kDefaultChains, request.model->name,
              for_all_chains(1000 * draw_bytes));
   return 0;

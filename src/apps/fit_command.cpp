@@ -31,6 +31,8 @@ std::vector<Job> plan(Request request, const Dataset& data) {
     request.model = model;
     Analysis analysis = analysis_of(request, data);
     std::vector<Nesting> nestings = model->make_objective(analysis)->nestings();
+    // Priors play no part in a fit, so they must not tell one from another.
+    std::erase_if(analysis.settings, [](const auto& setting) { return setting.first.starts_with("prior-"); });
     jobs.push_back({model, std::move(analysis), std::move(nestings)});
   }
   for (auto next = jobs.begin(); next != jobs.end(); ++next) {

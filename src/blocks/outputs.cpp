@@ -20,23 +20,21 @@ std::vector<double> typical_omega0_by_column(const CodonBlocks& blocks) {
   return omega0_by_column(blocks.mutation.process(), blocks.profiles, strength_of(effects.effect, mean_log_value));
 }
 
-Variable site_variable(const std::string& name, const std::string& description, Monitor monitor = Monitor::kNone) {
-  return {"site_" + name, description, "", {"site"}, monitor, "", "sites", name};
-}
-
-std::vector<double> count_substitutions(const CodonBlocks& blocks, bool synonymous) {
-  const CodonGraph& graph = *blocks.mutation.process().graph;
+std::vector<double> count_substitutions(const Histories& histories, const GeneticCode& code, bool synonymous) {
   std::vector<double> counts;
-  for (const History& history : blocks.histories.all()) {
+  for (const History& history : histories.all()) {
     counts.push_back(static_cast<double>(std::ranges::count_if(history.events, [&](const Event& event) {
-      return event.is_substitution() &&
-             (graph.pair_between(event.from, event.to) == CodonGraph::kSynonymous) == synonymous;
+      return event.is_substitution() && (code.amino_acid(event.from) == code.amino_acid(event.to)) == synonymous;
     })));
   }
   return counts;
 }
 
 }  // namespace
+
+Variable site_variable(const std::string& name, const std::string& description, Monitor monitor) {
+  return {"site_" + name, description, "", {"site"}, monitor, "", "sites", name};
+}
 
 void declare_omega0(Declarations& declared, CodonBlocks blocks) {
   declared.derived_scalar({"omega0", "dN/dS that the profiles predict, mean over sites", "", {}, Monitor::kHeadline},
@@ -93,10 +91,14 @@ void declare_site_selection(Declarations& declared, CodonBlocks blocks) {
               sites.for_omega(blocks.profiles.table(mutation, sites.levels()), blocks.profiles.site_column()));
         });
   }
+  declare_site_substitutions(declared, blocks.histories, blocks.mutation.process().graph->code());
+}
+
+void declare_site_substitutions(Declarations& declared, const Histories& histories, const GeneticCode& code) {
   declared.thinned(site_variable("synonymous", "synonymous substitutions that lead to the data"),
-                   [blocks] { return count_substitutions(blocks, true); });
+                   [&] { return count_substitutions(histories, code, true); });
   declared.thinned(site_variable("nonsynonymous", "non-synonymous substitutions that lead to the data"),
-                   [blocks] { return count_substitutions(blocks, false); });
+                   [&] { return count_substitutions(histories, code, false); });
 }
 
 }  // namespace codonbayes

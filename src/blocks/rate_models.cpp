@@ -15,6 +15,10 @@ namespace {
 constexpr Interval kRateRange{1e-4, 999};
 constexpr int kReferencePair = 1;  // A and G.
 
+BoundedParameter relative_rate(std::string name, double typical, double knee) {
+  return {std::move(name), kRateRange, typical, {Prior::Law::kLogNormal, typical, 1.25}, knee};
+}
+
 Option nucleotide_option() {
   return {"nucleotide-model", std::string("hky85"), "rates between nucleotides: hky85 or gtr"};
 }
@@ -29,7 +33,7 @@ std::string chosen(const Settings& settings, const std::string& option, const st
 /// Declares kappa, or the rates of GTR relative to that between A and G, and returns how to read them.
 std::function<Exchangeabilities(const NamedValues&)> declare_exchange(const Settings& settings, ParameterList& list) {
   if (chosen(settings, "nucleotide-model", {"hky85", "gtr"}) == "hky85") {
-    list.scalars.push_back({"kappa", kRateRange, 2.5});
+    list.scalars.push_back(relative_rate("kappa", 2.5, 1e-3));
     return
         [](const NamedValues& values) { return Exchangeabilities{1, values.at("kappa"), 1, 1, values.at("kappa"), 1}; };
   }
@@ -37,7 +41,7 @@ std::function<Exchangeabilities(const NamedValues&)> declare_exchange(const Sett
   for (const auto& [first, second] : Gtr::kPairs) {
     names.push_back(fmt::format("rate_{}{}", kNucleotideLetters[first], kNucleotideLetters[second]));
     if (names.size() != kReferencePair + 1)
-      list.scalars.push_back({names.back(), kRateRange, second == first + 2 ? 1 : 0.4, 0.05});
+      list.scalars.push_back(relative_rate(names.back(), second == first + 2 ? 1 : 0.4, 0.05));
   }
   return [names](const NamedValues& values) {
     Exchangeabilities exchange;
@@ -193,8 +197,10 @@ RateModel fitness_rates(const Dataset& data, const Settings& settings, bool by_c
     equal.fill({1, 1, 1, 1});
     const NamedValues starts = groups.matching(codon_frequencies(equal, data.code));
     for (const auto& [name, start] : starts) {
-      if (name != groups.reference)
-        model.parameters.scalars.push_back({name, {-29, 29}, std::max(-5.0, start - starts.at(groups.reference))});
+      if (name != groups.reference) {
+        model.parameters.scalars.push_back(
+            {name, {-29, 29}, std::max(-5.0, start - starts.at(groups.reference)), {Prior::Law::kNormal, -1, 2}});
+      }
     }
     if (by_codon) model.nestings.push_back(amino_acid_fitness_as_null(data, groups));
   } else {

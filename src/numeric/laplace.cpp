@@ -65,4 +65,9 @@ bool overrelax_about_mode(const LogDensityOfVector& log_density, std::vector<dou
   return true;
 }
 
+void factor_cholesky(std::span<double> matrix, int size) {
+  Eigen::Map<MatrixXd> values(matrix.data(), size, size);
+  values = Eigen::LLT<MatrixXd>(MatrixXd(values)).matrixLLT();
+}
+
 }  // namespace codonbayes

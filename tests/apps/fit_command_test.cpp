@@ -135,8 +135,9 @@ TEST_F(FitCommand, RefusesWhatItCannotDoAndWritesNothing) {
   refuse(kFit + "--model m0 --frequencies f61 --rate-form mg", "f61 has none");
   refuse(kFit + "--model m0 --set omega2=3", "no parameter 'omega2'");
   refuse(kFit + "--model m2a --set p0=.7 --set p1=.7", "sum to 1");
+  refuse(kFit + "--model m0 --prior-only", "for runs only");
   refuse(kFit + "--model m0 --reference e", "'e'");
-  refuse("codonbayes run sim/alignment.fasta tree.nwk -o out --model m0", "codonbayes fit");
+  refuse("codonbayes run sim/alignment.fasta tree.nwk -o out --model fel", "codonbayes fit");
   refuse("codonbayes likelihood sim/alignment.fasta tree.nwk --model m0 --set kappa=2", "omega has no value");
   put_bytes(folder_ / "apart.fasta", ">a\nAAA\n>b\nAAA\n>c\nCCC\n>d\nCCC\n");
   refuse("codonbayes fit apart.fasta tree.nwk -o out --model m0 --frequencies f61", "site 1 is impossible");
@@ -173,6 +174,23 @@ TEST_F(FitCommand, ReachesCodemlsMaximaAndSiteProbabilities) {
     ++compared;
   }
   EXPECT_GE(compared, 42);
+}
+
+TEST_F(FitCommand, NamesParametersAsARunDoes) {
+  simulate();
+  const std::string analysis = " sim/alignment.fasta tree.nwk --model clade-c --foreground a --synonymous-classes 2 ";
+  succeed("codonbayes fit" + analysis + "-o out");
+  succeed("codonbayes run" + analysis + "-o run.h5 --seed 1 --threads 1 --chains 2 --warmup 40 --draws 20");
+  succeed("codonbayes-summarize run.h5 -o run");
+  std::vector<std::string> sampled;
+  for (const Row& row : read_rows(folder_ / "run/parameters.tsv")) {
+    if (fitted("clade-c", row.at("parameter")) != "absent") sampled.push_back(row.at("parameter"));
+  }
+  EXPECT_THAT(sampled, testing::UnorderedElementsAre("lnL", "tree_length", "kappa", "p0", "p1", "p2", "omega0",
+                                                     "omega2_background", "omega2_foreground", "synonymous_shape"));
+  const Row site = read_rows(folder_ / "run/sites.tsv").at(39);
+  for (const char* column : {"omega", "p_positive", "p_divergent", "synonymous_rate", "synonymous", "nonsynonymous"})
+    EXPECT_TRUE(site.contains(column)) << column;
 }
 
 }  // namespace

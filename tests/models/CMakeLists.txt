@@ -1,1 +1,1 @@
-codonbayes_tests(models codonbayes::models codonbayes::diagnostics codonbayes::numeric test_support)
+codonbayes_tests(models codonbayes::models codonbayes::blocks codonbayes::diagnostics codonbayes::numeric test_support)

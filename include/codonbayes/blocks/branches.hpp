@@ -15,6 +15,8 @@
 namespace codonbayes {
 
 inline constexpr std::string_view kLengthUnit = "mutations per nucleotide";
+inline constexpr std::string_view kCodonLengthUnit = "substitutions per codon";
+inline constexpr std::string_view kLengthMeanName = "branch_length_mean";
 
 /// What the branches are updated given.
 struct SitesGiven {
@@ -53,9 +55,14 @@ class Branches {
 };
 
 /// Declares the tree, its dimension `branch`, and `tree_length` as the sum of these lengths.
-void declare_branches(Declarations& declared, const Tree& tree, std::span<const double> lengths);
+void declare_branches(Declarations& declared, const Tree& tree, std::span<const double> lengths,
+                      std::string_view unit = kLengthUnit);
 
 /// The tree's own lengths, by node. Throws InputError if it has none, or one beyond the limit.
-[[nodiscard]] std::vector<double> given_lengths(const Tree& tree);
+[[nodiscard]] std::vector<double> given_lengths(const Tree& tree, std::string_view unit = kLengthUnit);
+
+/// For each node of `given`, the node of `merged` whose branch holds its own. The two differ at most by
+/// `merge_root_branches`.
+[[nodiscard]] std::vector<int> match_branches(const Tree& given, const Tree& merged);
 
 }  // namespace codonbayes

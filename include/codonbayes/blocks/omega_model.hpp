@@ -15,17 +15,32 @@
 
 namespace codonbayes {
 
+/// Each law is cut to the parameter's range.
+struct Prior {
+  enum class Law {
+    kLogNormal,
+    kNormal,
+    kOmega,      ///< Log-normal, with its numbers from the options.
+    kSelection,  ///< Exactly 1, or above it by a half-normal variate, with its numbers from the options.
+  };
+
+  Law law;
+  double median = 0;
+  double deviation = 0;  ///< Under a log-normal law, of the logarithm.
+};
+
 struct BoundedParameter {
   std::string name;
   Interval range;
   double start;
+  Prior prior;
   /// The size below which differences matter more than ratios. Unused if the range has negative values.
   double knee = 1e-3;
 };
 
 struct ParameterList {
   std::vector<BoundedParameter> scalars = {};
-  std::vector<NamedValue> shares = {};  ///< Parameters that sum to 1, with their starts.
+  std::vector<NamedValue> shares = {};  ///< Parameters that sum to 1, with their starts. Their prior is Dirichlet.
 };
 
 /// Rates of mutation and frequencies of codons.
@@ -56,10 +71,12 @@ struct OmegaModel {
   /// The first so many classes, with `p0` and `omega0` and so on, can change places. They are reported by omega.
   int exchangeable = 0;
   std::function<BayesGrid()> grid = {};
+  /// If all sites have one omega: how many classes of branches there are. The first scalars are their omegas.
+  int branch_omegas = 0;
   bool tests_each_site = false;  ///< Once it is fitted, each site gets rates of its own and a test.
 };
 
-/// An omega from `lower` up.
+/// An omega from `lower` up. One from 1 up is that of the sites under positive selection.
 [[nodiscard]] BoundedParameter omega_parameter(std::string name, double start, double lower = 1e-6, double upper = 999);
 
 /// M0.

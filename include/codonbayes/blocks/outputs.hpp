@@ -17,6 +17,10 @@ struct CodonBlocks {
   const Histories& histories;
 };
 
+/// A column of the table of sites.
+[[nodiscard]] Variable site_variable(const std::string& name, const std::string& description,
+                                     Monitor monitor = Monitor::kNone);
+
 /// omega0 of the gene and of each site. Where population size varies, these are at its geometric mean over the length
 /// of the tree, which unlike the root's size is well determined.
 void declare_omega0(Declarations& declared, CodonBlocks blocks);
@@ -29,5 +33,8 @@ void declare_site_omega_star(Declarations& declared, CodonBlocks blocks);
 
 /// Each site's dN/dS, the probability that its factor is above 1, and the substitutions behind that.
 void declare_site_selection(Declarations& declared, CodonBlocks blocks);
+
+/// Each site's numbers of synonymous and of non-synonymous substitutions.
+void declare_site_substitutions(Declarations& declared, const Histories& histories, const GeneticCode& code);
 
 }  // namespace codonbayes

@@ -16,4 +16,7 @@ using LogDensityOfVector = std::function<double(std::span<const double>)>;
 bool overrelax_about_mode(const LogDensityOfVector& log_density, std::vector<double> guess, std::span<double> values,
                           Stream& stream);
 
+/// Replaces a positive-definite matrix by its lower Cholesky factor, column by column. The rest is left as it was.
+void factor_cholesky(std::span<double> matrix, int size);
+
 }  // namespace codonbayes
