@@ -104,12 +104,13 @@ class CodonChain final : public DeclaredSampler {
 
     // A higher omega and sharper profiles explain the same substitutions, so the two take many turns.
     const CodonMutation mutation = mutation_.process();
-    for (int sweep = 0; sweep < profiles_->sweeps_in_round(); ++sweep) {
+    const OmegaChoice choice = omegas_->choice();
+    const int sweeps = profiles_->sweeps_in_round(omegas_->can_move() ? 3 : 1);
+    for (int sweep = 0; sweep < sweeps; ++sweep) {
       if (omegas_->can_move() && sweep % 2 == 0) {
         omegas_->update(sites.for_omega(profiles_->table(mutation, sites.levels()), profiles_->site_column()), stream);
         sites.set_omegas(omegas_->by_site());
       }
-      const OmegaChoice choice = sweep % 2 == 1 ? omegas_->choice() : OmegaChoice{};
       profiles_->allocate(sites, mutation, choice, random);
       if (!choice.values.empty()) sites.set_omegas(omegas_->by_site());
       profiles_->move_columns(sites, mutation, random);

@@ -12,6 +12,7 @@ import numpy as np
 from ess import Draws
 
 COMPONENTS = 30  # BayesCode's default, and the cut in configs/bayescode.toml.
+OMEGA_CLASSES = 3
 SKETCH_SWEEPS = 20
 PRIORS = Path(__file__).resolve().parents[2] / "configs" / "bayescode.toml"
 
@@ -40,6 +41,16 @@ class Job:
     def warmup(self) -> int:
         return self.iterations // 5
 
+    @property
+    def our_options(self) -> list[object]:
+        return ["--omega-classes", OMEGA_CLASSES] if self.model == "mutsel-omega" else self.traits_as("--traits")
+
+    @property
+    def bayescode_options(self) -> list[object]:
+        if self.model == "mutsel-omega":
+            return ["--freeomega", "--omegancat", OMEGA_CLASSES]
+        return self.traits_as("--traitsfile")
+
     def traits_as(self, option: str) -> list[object]:
         traits = self.data / "traits.tsv"
         return [option, traits] if self.model == "mutsel-ne" and traits.exists() else []
@@ -66,7 +77,7 @@ def read_columns(table: str, skip: int = 0) -> dict[str, Draws]:
 
 def run_codonbayes(binaries: Path, job: Job, folder: str, chains: int, threads: int) -> Finished:
     return timed([binaries / "codonbayes", "run", job.data / "alignment.fasta", job.data / "tree.nwk", "-o", "run.h5",
-                  "--model", job.model, *job.traits_as("--traits"), "--config", PRIORS, "--mask-stops", "--quiet",
+                  "--model", job.model, *job.our_options, "--config", PRIORS, "--mask-stops", "--quiet",
                   "--seed", job.seed, "--chains", chains, "--threads", threads,
                   "--warmup", job.warmup, "--draws", job.iterations - job.warmup], folder)
 
@@ -98,6 +109,6 @@ def bayescode_seconds_per_iteration(executable: Path, job: Job, iterations: int)
     def cpu_seconds(length: int) -> float:
         with tempfile.TemporaryDirectory() as folder:
             return timed([executable, "-a", job.data / "alignment.phy", "-t", job.data / "tree.nwk", "--ncat",
-                          COMPONENTS, *job.traits_as("--traitsfile"), "-u", length, "chain"], folder).cpu_seconds
+                          COMPONENTS, *job.bayescode_options, "-u", length, "chain"], folder).cpu_seconds
 
     return (cpu_seconds(1 + iterations) - cpu_seconds(1)) / iterations

@@ -12,7 +12,8 @@ from ess import Draws, bulk_ess, tail_ess
 from programs import Chain, Job
 
 MOST_ITERATIONS = 25_000  # The summarizer would thin the trace of a longer run.
-UNMONITORED = {"base_centre", "branch_length_mean", "branch_ne", "branch_omega", "class_above_background"}
+UNMONITORED = {"base_centre", "branch_length_mean", "branch_ne", "branch_omega", "class_above_background",
+               "class_omega", "class_weight"}
 
 
 @dataclass
@@ -24,6 +25,7 @@ class Comparison:
 COMPARISONS = {
     "mutsel": Comparison({"lnL_capped", "tree_length", "omega0", "components", "dp_concentration",
                           "base_concentration", "site_entropy", "gc"}, "mutselomega"),
+    "mutsel-omega": Comparison({"lnL_capped", "tree_length", "omega0", "base_concentration"}, "mutselomega"),
     "mutsel-ne": Comparison({"log_ne", "tree_length", "lnL_capped", "base_concentration"}, "nodemutsel"),
 }
 

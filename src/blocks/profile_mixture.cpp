@@ -87,8 +87,8 @@ void ProfileMixture::draw_from_prior(Stream& stream) {
 }
 
 // Sites pass between large components by a slow random walk, so longer alignments get more sweeps for their histories.
-int ProfileMixture::sweeps_in_round() const {
-  return std::clamp(static_cast<int>(0.5 * std::sqrt(allocation_.size())), 3, 40);
+int ProfileMixture::sweeps_in_round(int effort) const {
+  return std::clamp(static_cast<int>(0.5 * effort * std::sqrt(allocation_.size())), 3, 40);
 }
 
 void ProfileMixture::end_round(const SiteStatistics& sites, const CodonMutation& mutation, Stream& stream) {

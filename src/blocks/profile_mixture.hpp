@@ -22,7 +22,7 @@ class ProfileMixture final : public SiteProfiles {
 
   void start(std::uint64_t chain, Stream& stream) override;
   void draw_from_prior(Stream& stream) override;
-  [[nodiscard]] int sweeps_in_round() const override;
+  [[nodiscard]] int sweeps_in_round(int effort) const override;
   void allocate(const SiteStatistics& sites, const CodonMutation& mutation, OmegaChoice omegas,
                 Randomness& random) override;
   void move_columns(const SiteStatistics& sites, const CodonMutation& mutation, Randomness& random) override;

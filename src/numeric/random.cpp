@@ -3,7 +3,6 @@
 #include <Random123/philox.h>
 
 #include <algorithm>
-#include <boost/random/gamma_distribution.hpp>
 #include <boost/random/normal_distribution.hpp>
 #include <boost/random/poisson_distribution.hpp>
 #include <cmath>
@@ -40,7 +39,21 @@ double Stream::exponential() { return -std::log(uniform()); }
 
 int Stream::poisson(double mean) { return mean > 0 ? boost::random::poisson_distribution<int>(mean)(*this) : 0; }
 
-double Stream::gamma(double shape) { return boost::random::gamma_distribution<double>(shape)(*this); }
+// Marsaglia and Tsang (2000). Boost's method takes a tangent, a logarithm and an exponential for each of several tries.
+double Stream::gamma(double shape) {
+  if (shape < 1) return std::exp(log_gamma(shape));
+  const double scale = shape - 1.0 / 3;
+  const double spread = 1 / std::sqrt(9 * scale);
+  while (true) {
+    const double x = normal();
+    const double root = 1 + spread * x;
+    if (root <= 0) continue;
+    const double cube = root * root * root;
+    const double u = uniform();
+    if (u < 1 - 0.0331 * x * x * x * x || std::log(u) < x * x / 2 + scale * (1 - cube + std::log(cube)))
+      return scale * cube;
+  }
+}
 
 double Stream::log_gamma(double shape) {
   return shape >= 1 ? std::log(gamma(shape)) : std::log(gamma(shape + 1)) - exponential() / shape;

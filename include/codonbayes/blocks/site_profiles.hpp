@@ -40,8 +40,8 @@ class SiteProfiles {
   // Profiles that are given need none of these.
   virtual void start(std::uint64_t /*chain*/, Stream& /*stream*/) {}
   virtual void draw_from_prior(Stream& /*stream*/) {}
-  /// How many sweeps are worth making on one set of histories.
-  [[nodiscard]] virtual int sweeps_in_round() const { return 1; }
+  /// How many sweeps are worth making on one set of histories, at this many times the usual effort.
+  [[nodiscard]] virtual int sweeps_in_round(int /*effort*/) const { return 1; }
   /// A sweep starts by drawing each site's column, together with its class of omega if there is a choice.
   virtual void allocate(const SiteStatistics& /*sites*/, const CodonMutation& /*mutation*/, OmegaChoice /*omegas*/,
                         Randomness& /*random*/) {}
