@@ -1,7 +1,5 @@
 #include "codonbayes/numeric/random.hpp"
 
-#include <Random123/philox.h>
-
 #include <algorithm>
 #include <boost/random/normal_distribution.hpp>
 #include <boost/random/poisson_distribution.hpp>
@@ -11,12 +9,26 @@
 #include "codonbayes/numeric/special.hpp"
 
 namespace codonbayes {
+namespace {
+
+/// Philox4x64-10 (Salmon et al. 2011). Its authors' library is not on conda-forge.
+[[gnu::always_inline]] inline std::array<std::uint64_t, 4> philox(std::array<std::uint64_t, 4> words, Stream::Key key) {
+#pragma GCC unroll 10
+  for (int round = 0; round < 10; ++round) {
+    const __uint128_t first = __uint128_t{0xD2E7470EE14C6C93} * words[0];
+    const __uint128_t second = __uint128_t{0xCA5A826395121157} * words[2];
+    words = {static_cast<std::uint64_t>(second >> 64) ^ words[1] ^ key[0], static_cast<std::uint64_t>(second),
+             static_cast<std::uint64_t>(first >> 64) ^ words[3] ^ key[1], static_cast<std::uint64_t>(first)};
+    key = {key[0] + 0x9E3779B97F4A7C15, key[1] + 0xBB67AE8584CAA73B};
+  }
+  return words;
+}
+
+}  // namespace
 
 void Stream::refill() {
   // Two blocks at a time hide the latency of the multiplications.
-  const auto block = [&](std::uint64_t number) {
-    return r123::Philox4x64()({{number, name_[0], name_[1], name_[2]}}, {{key_[0], key_[1]}});
-  };
+  const auto block = [&](std::uint64_t number) { return philox({number, name_[0], name_[1], name_[2]}, key_); };
   const std::array blocks{block(block_), block(block_ + 1)};
   static_assert(sizeof blocks == sizeof words_);
   std::memcpy(words_.data(), blocks.data(), sizeof words_);

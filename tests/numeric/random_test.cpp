@@ -28,6 +28,16 @@ void expect_log_gamma_law(const Logs& logs, double shape) {
   }
 }
 
+TEST(Random, StreamsGiveTheWordsOfRandom123sPhilox) {
+  Stream stream({0xfedcba9876543210, 2}, {3, UINT64_MAX, 5});
+  for (const std::uint64_t expected : std::initializer_list<std::uint64_t>{
+           0xb41e280c2471ebcc, 0xd26a7a85fd7976ae, 0xae25c18386cc6503, 0x23360516a278b7dc, 0xd7a40401d9d1d38c,
+           0x893fc9bb4decd243, 0x5a7320ebce4d3001, 0x1a0794d1775de3cc, 0x53784ebec828220a}) {
+    const std::uint64_t low = stream();
+    EXPECT_EQ(low | std::uint64_t{stream()} << 32, expected);
+  }
+}
+
 TEST(Random, LogGammaFollowsItsLawAtEveryShape) {
   Stream stream = Randomness(1, 0, 0).stream();
   for (const double shape : {1e-4, 0.05, 0.5, 0.99, 1.0, 2.5, 400.0}) {
