@@ -96,12 +96,21 @@ class Job {
       runner.advance(go_on);
       if (runner.ended() || (cause_to_stop().empty() && elapsed() < next_checkpoint)) continue;
       // Also before stopping: this is quicker than the merge, which a scheduler may not wait for.
+      const Seconds before = elapsed();
       store_.checkpoint(snapshot(runner));
+      saving_ += elapsed() - before;
+      ++checkpoints_;
       next_checkpoint = elapsed() + options_.checkpoint_every;
     } while (!runner.ended() && cause_to_stop().empty());
 
+    const Seconds before = elapsed();
     const RunState& state = snapshot(runner);
     store_.merge(state);
+    if (checkpoints_ > 0 && !options_.quiet) {
+      display_.print(fmt::format("{} checkpoint{} took {:.2f} s of {}, and writing the run file {:.2f} s.",
+                                 checkpoints_, checkpoints_ == 1 ? "" : "s", saving_.count(), describe_duration(before),
+                                 (elapsed() - before).count()));
+    }
     if (runner.ended()) return conclude(runner);
     display_.print(stopped_verdict(state, cause_to_stop(), options_.output));
     return EX_TEMPFAIL;
@@ -139,6 +148,8 @@ class Job {
   std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
   std::clock_t cpu_start_ = std::clock();
   double earlier_cpu_seconds_ = 0;
+  std::size_t checkpoints_ = 0;
+  Seconds saving_{0};  ///< Spent on them.
   int threads_;
   StopSignals signals_;
   ProgressDisplay display_;
