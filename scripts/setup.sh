@@ -1,11 +1,11 @@
 #!/usr/bin/env bash
 # Installs the Debian 12 packages that are missing, and configures the build in build/.
-# Usage: scripts/setup.sh [--tests] [--lint] [CMAKE_OPTION...]
+# Usage: scripts/setup.sh [--tests] [--lint] [--package] [--cluster] [--other-processors] [CMAKE_OPTION...]
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
 packages=(g++ cmake ninja-build libboost-dev libcli11-dev libeigen3-dev libfmt-dev libhdf5-dev libhwy-dev
-  libnlopt-dev librandom123-dev libtomlplusplus-dev nlohmann-json3-dev zlib1g-dev)
+  libnlopt-dev libtomlplusplus-dev nlohmann-json3-dev zlib1g-dev)
 cmake_options=()
 for argument in "$@"; do
   case $argument in
@@ -14,6 +14,9 @@ for argument in "$@"; do
       cmake_options+=(-DBUILD_TESTING=ON)
       ;;
     --lint) packages+=(clang-format clang-tidy flake8 git libomp-dev mypy shellcheck) ;;
+    --package) packages+=(dpkg-dev file) ;;
+    --other-processors) packages+=(g++-aarch64-linux-gnu qemu-user) ;;
+    --cluster) packages+=(hdf5-tools iproute2 munge slurm-client slurmctld slurmd snakemake) ;;
     *) cmake_options+=("$argument") ;;
   esac
 done
