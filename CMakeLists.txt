@@ -37,6 +37,8 @@ foreach(layer IN LISTS CODONBAYES_LAYERS)
   endif()
 endforeach()
 
+include(cmake/install.cmake)
+
 if(BUILD_TESTING)
   enable_testing()
   add_subdirectory(tests)

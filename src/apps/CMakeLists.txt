@@ -15,22 +15,15 @@ add_executable(codonbayes-summarize main/summarize.cpp)
 target_link_libraries(codonbayes PRIVATE codonbayes::apps)
 target_link_libraries(codonbayes-summarize PRIVATE codonbayes::apps)
 
-# The executables find the supplied settings relative to themselves, so an installation can be moved. A link gives the
-# build tree the same layout.
-set(data_dir ${CMAKE_INSTALL_DATADIR}/codonbayes)
-file(RELATIVE_PATH configs_from_bin ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_DATADIR}/codonbayes/configs)
-set_source_files_properties(settings_file.cpp PROPERTIES
-                            COMPILE_DEFINITIONS CODONBAYES_CONFIGS_FROM_BIN="${configs_from_bin}")
-cmake_path(ABSOLUTE_PATH configs_from_bin BASE_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY} NORMALIZE OUTPUT_VARIABLE link)
-cmake_path(IS_PREFIX PROJECT_BINARY_DIR ${link} inside_build_tree)
+# The executables find the supplied files relative to themselves, so an installation can be moved. Links give the build
+# tree the same layout.
+file(RELATIVE_PATH data_from_bin ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_DATADIR}/codonbayes)
+set_source_files_properties(settings_file.cpp PROPERTIES COMPILE_DEFINITIONS CODONBAYES_DATA_FROM_BIN="${data_from_bin}")
+cmake_path(ABSOLUTE_PATH data_from_bin BASE_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY} NORMALIZE OUTPUT_VARIABLE links)
+cmake_path(IS_PREFIX PROJECT_BINARY_DIR ${links} inside_build_tree)
 if(inside_build_tree)
-  cmake_path(GET link PARENT_PATH link_folder)
-  file(MAKE_DIRECTORY ${link_folder})
-  file(CREATE_LINK ${PROJECT_SOURCE_DIR}/configs ${link} SYMBOLIC)
+  file(MAKE_DIRECTORY ${links})
+  foreach(folder configs examples scripts)
+    file(CREATE_LINK ${PROJECT_SOURCE_DIR}/${folder} ${links}/${folder} SYMBOLIC)
+  endforeach()
 endif()
-
-install(TARGETS codonbayes codonbayes-summarize)
-install(DIRECTORY ${PROJECT_SOURCE_DIR}/configs ${PROJECT_SOURCE_DIR}/examples DESTINATION ${data_dir})
-install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs DESTINATION ${CMAKE_INSTALL_DATAROOTDIR}/doc/codonbayes)
-install(FILES ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/LICENSE
-        DESTINATION ${CMAKE_INSTALL_DATAROOTDIR}/doc/codonbayes)

@@ -5,6 +5,7 @@
 #include <map>
 
 #include "command.hpp"
+#include "settings_file.hpp"
 
 namespace codonbayes {
 namespace {
@@ -133,6 +134,7 @@ std::string collect(const CLI::App& app, std::span<const OptionSpec> of_models, 
 int run_program(const Program& program, int argc, const char* const* argv) {
   CLI::App app(program.help, program.name);
   app.formatter(std::make_shared<HelpFormatter>());
+  app.footer("Examples, settings and scripts for clusters are in " + supplied_folder().string());
   app.option_defaults()->take_all();
   const std::string version = program.name + " " CODONBAYES_VERSION;
   app.set_version_flag("--version", version);

@@ -153,12 +153,16 @@ class Reader {
 
 }  // namespace
 
+fs::path supplied_folder() {
+  std::error_code unknown;
+  return (fs::read_symlink("/proc/self/exe", unknown).parent_path() / CODONBAYES_DATA_FROM_BIN).lexically_normal();
+}
+
 fs::path find_settings_file(const std::string& name) {
   fs::path given = name;
   if (given.has_parent_path() || (fs::exists(given) && !fs::is_directory(given))) return given;
 
-  const fs::path folder =
-      (fs::read_symlink("/proc/self/exe").parent_path() / CODONBAYES_CONFIGS_FROM_BIN).lexically_normal();
+  const fs::path folder = supplied_folder() / "configs";
   std::set<std::string> supplied;
   std::error_code no_folder;
   for (const auto& entry : fs::directory_iterator(folder, no_folder)) {

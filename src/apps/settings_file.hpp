@@ -15,6 +15,9 @@ struct SettingsFile {
   std::map<std::string, Choices> by_model;  ///< From the tables that are named after a model.
 };
 
+/// The folder of the settings, examples and scripts that come with the program.
+[[nodiscard]] std::filesystem::path supplied_folder();
+
 /// The file itself or, for a bare name such as `bayescode`, the one of that name that comes with the program.
 [[nodiscard]] std::filesystem::path find_settings_file(const std::string& name);
 
