@@ -102,7 +102,8 @@ void BranchClasses::update_omega(const FreeOmega& omega, double& coordinate, std
   });
   const double information =
       std::pow(omega.prior.parameter().prior.deviation, -2) + synonymous * nonsynonymous / (synonymous + nonsynonymous);
-  for (int move = 0; move < 2; ++move) chain.shift(coordinate, 1 / std::sqrt(information));
+  // With few events the law is skewed and the guess is too wide, and steps of one size would stick near the mode.
+  for (const double share : {1.0, 0.4, 0.7}) chain.shift(coordinate, share / std::sqrt(information));
 
   const double factor = std::exp(coordinate - old);
   for (const int node : omega.nodes) {

@@ -24,6 +24,9 @@ Facts headline_of(const Posterior& posterior, std::span<const ParameterSummary> 
   double ess = NAN;
   Facts estimates;
   for (const auto& [parameter, estimate, convergence, standard_error] : parameters) {
+    // Where sites differ, the question for the gene is not whether their mean is above 1.
+    if (parameter.name == "p_positive" && summary.results.files.contains("positive_sites.tsv"))
+      estimates.emplace_back(std::string("selection") + kProbabilityEnding, rounded(estimate.mean));
     if (parameter.in_state || convergence.constant) continue;
     const Variable& variable = posterior.schema.draw[parameter.variable];
     if (variable.monitor != Monitor::kHeadline || posterior.schema.is_mirror(variable, parameter.element)) continue;

@@ -186,6 +186,16 @@ TEST_F(Batch, OddNamesStayTextAndOtherFilesAreNoGenes) {
   EXPECT_EQ((Gene{"../a%", ""}.folder_name()), "%2E.%2Fa%25");
 }
 
+TEST_F(Batch, GivesTheProbabilityOfSelectionInEachGene) {
+  fs::remove(folder_ / "genes/bad.fa");
+  succeed(kBatch + "--model m2a --method run --chains 2 --warmup 5 --draws 20 --seed 1");
+  const std::vector<Row> parameters = read_rows(folder_ / "out/per-gene/long/parameters.tsv");
+  const auto found = std::ranges::find(parameters, "p_positive", [](const Row& one) { return one.at("parameter"); });
+  ASSERT_NE(found, parameters.end());
+  EXPECT_EQ(row("long").at("selection_p_above_1"), found->at("mean"));
+  EXPECT_TRUE(row("long").contains("selection_fdr"));
+}
+
 TEST_F(Batch, ListsAreReadAsPeopleSaveThem) {
   const std::string both = "long=long.fasta no_d=no_d.fa ";
   EXPECT_EQ(listed("genes/no_d.fa\n\n# later\n./genes/long.fasta \ngenes/long.fasta"), both);
