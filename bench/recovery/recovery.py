@@ -26,9 +26,6 @@ CONSTANT_NE_SD = 1e-4
 RATE_SD = 0.3
 CORRELATION = -0.7
 ROOT_RATE = ["--prior-root-rate-median", "0.3", "--prior-root-rate-log-sd", "0.1"]
-SHARED_VALUES = [
-    "--prior-base-centre-shape", "10", "--set", "base_concentration=4", "--set", "dp_concentration=15",
-    "--set", "nucleotide_frequencies=0.27,0.23,0.23,0.27", "--set", "exchangeabilities=0.08,0.34,0.08,0.08,0.34,0.08"]
 
 LABELS = {
     "tip_correlation": "correlation of the tips' estimated log Ne with the truth",
@@ -86,6 +83,13 @@ class Clade:
         return [branch for child in self.children for branch in [(self, child), *child.branches()]]
 
 
+def shared_values(base_concentration: float) -> list[str]:
+    """Mutation and profiles like those of real genes, whose base concentration is about 4."""
+    return ["--prior-base-centre-shape", "10", "--set", f"base_concentration={base_concentration}",
+            "--set", "dp_concentration=15", "--set", "nucleotide_frequencies=0.27,0.23,0.23,0.27",
+            "--set", "exchangeabilities=0.08,0.34,0.08,0.08,0.34,0.08"]
+
+
 def random_tree(taxa: int, seed: int) -> Clade:
     """Joins random pairs at uniform ages, under a root of age 1."""
     random = np.random.default_rng(seed)
@@ -106,7 +110,7 @@ def simulate_and_fit(binaries: Path, design: Design, tree: Clade, seed: int, fol
     (folder / "bare.nwk").write_text(tree.newick(dated=False) + ";\n")
     commands: list[list[object]] = [
         [binaries / "codonbayes", "simulate", "dated.nwk", "-o", "truth", "--model", "mutsel-ne", "--seed", seed,
-         "--sites", design.sites, "--set", f"covariance={design.covariance()}", *ROOT_RATE, *SHARED_VALUES],
+         "--sites", design.sites, "--set", f"covariance={design.covariance()}", *ROOT_RATE, *shared_values(4)],
         [binaries / "codonbayes", "run", "truth/alignment.fasta", "bare.nwk", "-o", "run.h5", "--model", "mutsel-ne",
          "--traits", "truth/traits.tsv", "--seed", seed,
          "--chains", design.chains, "--warmup", design.warmup, "--draws", design.draws],
