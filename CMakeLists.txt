@@ -26,6 +26,9 @@ endif()
 include(GNUInstallDirs)
 include(cmake/layers.cmake)
 find_package(fmt REQUIRED)
+if(fmt_VERSION VERSION_GREATER_EQUAL 12)  # Its core.h no longer has fmt::format unless asked.
+  target_compile_definitions(fmt::fmt INTERFACE FMT_DEPRECATED_HEAVY_CORE)
+endif()
 
 # Each layer links only to those before it.
 set(CODONBAYES_LAYERS numeric core diagnostics data input process phylo blocks mcmc fit store summary models apps)

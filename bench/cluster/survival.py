@@ -14,7 +14,7 @@ from pathlib import Path
 
 from jobs import Ended, Job, expect, finish, parse_arguments, simulate
 
-MODELS = ["mutsel", "mutsel-ne", "dp-omega"]
+MODELS = ["mutsel", "mutsel-ne", "dp-omega", "m2a"]
 KILLED = -signal.SIGKILL
 RESUMABLE = 75
 

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <system_error>
 
@@ -27,6 +28,9 @@ namespace codonbayes {
 namespace {
 
 namespace fs = std::filesystem;
+
+constexpr auto kRunOptions =
+    std::to_array<std::string_view>({"chains", "warmup", "draws", "target-ess", "max-draws", "checkpoint-every"});
 
 std::string text_of(const OptionValue& value) {
   return std::visit([](const auto& held) { return fmt::format("{}", held); }, value);
@@ -53,13 +57,15 @@ bool asks_to_sample(Request& request) {
                      "give run or fit");
   }
   refuse_unfittable(request);
-  for (const char* name : {"chains", "warmup", "draws", "target-ess", "max-draws", "checkpoint-every"}) {
-    if (choices.has(name) && !choices.options.at(name).from_file()) {
-      throw InputError(choices.options.at(name).where, "a fit by maximum likelihood would ignore this option",
+  std::erase_if(choices.options, [](const auto& option) {
+    const auto& [name, given] = option;
+    const bool for_runs = name.starts_with("prior-") || std::ranges::count(kRunOptions, name) > 0;
+    if (for_runs && !given.from_file()) {
+      throw InputError(given.where, "a fit by maximum likelihood would ignore this option",
                        "leave it out, or sample the posterior with --method run");
     }
-    choices.options.erase(name);
-  }
+    return for_runs;
+  });
   choices.options.erase("seed");
   return false;
 }

@@ -126,6 +126,7 @@ TEST_F(Batch, WhatIsWrongForAllGenesIsRefusedAtOnce) {
   refuse(kBatch + "--model mutsel-ne", "root");
   refuse(kBatch + "--model branch", "no branch is marked");
   refuse(kBatch + "--model m1a,m2a --draws 10", "--method run");
+  refuse(kBatch + "--model m0 --prior-branch-median 1", "--method run");
   refuse(kBatch + "--shard 0/2", "from 1 to N");
   refuse("codonbayes batch genes/long.fasta tree.nwk -o out", "neither a folder nor a list");
   put_bytes(folder_ / "genes.tsv", "genes/long.fasta\n");
