@@ -1,13 +1,11 @@
 #include "codon_chain.hpp"
 
-#include <array>
 #include <cmath>
 #include <limits>
-#include <numeric>
+#include <string>
 #include <utility>
 
 #include "codonbayes/blocks/augmented_data.hpp"
-#include "codonbayes/numeric/special.hpp"
 #include "codonbayes/phylo/simulation.hpp"
 #include "prior_only.hpp"
 
@@ -43,25 +41,21 @@ class CodonChain final : public DeclaredSampler {
   }
 
   static double log_likelihood(const CodonParts& parts, Analysis analysis) {
-    const auto by_site = analysis.fixed.extract("site_omega");
+    // Where the profiles are not flat, the output `site_omega` includes what they predict.
+    const std::string name = analysis.data.profiles.empty() ? "site_omega" : "site_omega_star";
+    const auto by_site = analysis.fixed.extract(name);
     CodonChain chain(parts, analysis, {});
     chain.profiles_->require_fixed();
     SiteOmegas& omegas = *chain.omegas_;
-    if (by_site) omegas.assign_by_site(by_site.mapped());
-    const std::vector<WeightedOmega> law = by_site ? std::vector<WeightedOmega>{} : omegas.fixed_law();
+    if (by_site) omegas.assign_by_site(name, by_site.mapped());
+    const OmegaLaw law = by_site ? OmegaLaw{} : omegas.fixed_law();
     chain.mutation_.require_fixed();
     chain.branches_->take_given_values();
     if (by_site) return chain.data_.log_likelihood();
-
-    std::vector<double> sites(analysis.data.alignment.sites, -std::numeric_limits<double>::infinity());
-    for (const auto [omega, weight] : law) {
+    return law.log_likelihood([&](double omega) {
       omegas.assign_to_all(omega);
-      const std::vector<double> given =
-          site_log_likelihoods(chain.data_.histories().trees(), chain.processes(), Precision::kFull);
-      for (std::size_t site = 0; site < sites.size(); ++site)
-        sites[site] = log_sum_exp(std::array{sites[site], std::log(weight) + given[site]});
-    }
-    return std::accumulate(sites.begin(), sites.end(), 0.0);
+      return site_log_likelihoods(chain.data_.histories().trees(), chain.processes(), Precision::kFull);
+    });
   }
 
   static Simulation simulate(const CodonParts& parts, Analysis analysis, std::uint64_t seed) {
@@ -120,9 +114,10 @@ class CodonChain final : public DeclaredSampler {
 
   [[nodiscard]] SiteProcesses processes() const {
     std::vector<int> site_group(profiles_->site_column().begin(), profiles_->site_column().end());
-    for (std::size_t site = 0; site < site_group.size(); ++site) {
-      site_group[site] = site_group[site] * omegas_->classes() + omegas_->site_class()[site];
-    }
+    const int sites = static_cast<int>(site_group.size());
+    const bool none_share = profiles_->columns() == sites || omegas_->classes() == sites;
+    for (int site = 0; site < sites; ++site)
+      site_group[site] = none_share ? site : site_group[site] * omegas_->classes() + omegas_->site_class()[site];
     const auto selection = [this](int site) {
       return Selection{profiles_->log_profile(profiles_->site_column()[site]), {.omega = omegas_->at(site)}};
     };

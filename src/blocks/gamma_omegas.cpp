@@ -61,15 +61,15 @@ class GammaOmegas : public SiteOmegas {
     for (int index = 0; index < classes(); ++index) values_[index] = law().draw(sums[index], stream);
   }
 
-  [[nodiscard]] std::vector<WeightedOmega> fixed_law() const override {
+  [[nodiscard]] OmegaLaw fixed_law() const override {
     if (mean_is_free_ || dispersion_is_free_) {
       throw InputError({"--set"}, mean_is_free_ ? "omega_mean has no value" : "omega_dispersion has no value",
                        "give --set omega_mean=VALUE and --set omega_dispersion=VALUE, or --set site_omega=... with a "
                        "value for each site");
     }
-    std::vector<WeightedOmega> points = law().quadrature();
-    if (points.back().omega <= kLargestFixedOmega * 10) return points;
-    throw InputError({"--set"}, "this gamma law reaches omegas above 1000", "lower omega_mean or omega_dispersion");
+    if (mean_ > kLargestFixedOmega)
+      throw InputError({"--set omega_mean"}, "the mean is above 100", "give at most that");
+    return law().quadrature();
   }
 
   [[nodiscard]] std::vector<double> probability_above_one(std::span<const RateStatistic> sites) const override {
@@ -122,7 +122,7 @@ class ProcessOmegas final : public GammaOmegas {
     }
   }
 
-  [[nodiscard]] std::vector<WeightedOmega> fixed_law() const override {
+  [[nodiscard]] OmegaLaw fixed_law() const override {
     throw InputError({"--set"}, "site_omega has no value, and the partitions of the sites are too many to sum over",
                      "add --set site_omega=..., with a value for each site");
   }

@@ -42,9 +42,9 @@ class GeneOmega final : public SiteOmegas {
   void update(std::span<const RateStatistic> sites, Stream& stream) override {
     if (is_free_) values_[0] = prior_.draw(sum_by_class(sites, site_class_, 1)[0], stream);
   }
-  [[nodiscard]] std::vector<WeightedOmega> fixed_law() const override {
+  [[nodiscard]] OmegaLaw fixed_law() const override {
     if (is_free_) throw InputError({"--set"}, "omega_star has no value", "add --set omega_star=VALUE");
-    return {{values_[0], 1}};
+    return {{{values_[0], 0}}};
   }
 
  private:
@@ -98,13 +98,13 @@ class OmegaClasses final : public SiteOmegas {
 
   [[nodiscard]] OmegaChoice choice() override { return {values_, weights_, site_class_}; }
 
-  [[nodiscard]] std::vector<WeightedOmega> fixed_law() const override {
+  [[nodiscard]] OmegaLaw fixed_law() const override {
     if (first_free_ < classes() || weights_are_free_) {
       throw InputError({"--set"}, first_free_ < classes() ? "class_omega has no value" : "class_weight has no value",
                        "give --set class_omega=... and --set class_weight=..., with a value for each class");
     }
-    std::vector<WeightedOmega> law;
-    for (int index = 0; index < classes(); ++index) law.push_back({values_[index], weights_[index]});
+    OmegaLaw law;
+    for (int index = 0; index < classes(); ++index) law.points.push_back({values_[index], std::log(weights_[index])});
     return law;
   }
 

@@ -35,23 +35,26 @@ double GammaLaw::probability_above_one(const RateStatistic& statistic) const {
 
 // The trapezoid rule on log omega, whose error falls geometrically as its step does. Below the least point a likelihood
 // is as at 0, so that point takes the rest of the weight.
-std::vector<WeightedOmega> GammaLaw::quadrature() const {
+OmegaLaw GammaLaw::quadrature() const {
   constexpr double kMostEvents = 200;  // More at a site would call for a finer step.
   constexpr double kLeastOmega = 1e-9;
-  constexpr double kLeastLogWeight = -40;
+  constexpr double kLargestOmega = 1000;
+  constexpr double kLeastLogWeight = -5000;  // No site gains as much from its data.
   const double step = 1 / std::sqrt(shape + kMostEvents);
   const double log_peak = std::log(step) + shape * (std::log(shape) - 1) - log_gamma_function(shape);
   const auto log_weight = [&](int index) { return log_peak + shape * (index * step - std::expm1(index * step)); };
   int index = 0;
   while (log_weight(index - 1) > kLeastLogWeight && mean * std::exp(index * step) > kLeastOmega) --index;
-  std::vector<WeightedOmega> points;
+  OmegaLaw law;
   double rest = 1;
-  for (; index <= 0 || log_weight(index) > kLeastLogWeight; ++index) {
-    points.push_back({mean * std::exp(index * step), std::exp(log_weight(index))});
-    rest -= points.back().weight;
+  for (; log_weight(index) > kLeastLogWeight; ++index) {
+    const OmegaLaw::Point point{mean * std::exp(index * step), log_weight(index)};
+    rest -= std::exp(point.log_weight);
+    if (point.omega <= kLargestOmega) (index <= 0 ? law.points : law.tail).push_back(point);
   }
-  points.front().weight += std::max(0.0, rest);
-  return points;
+  OmegaLaw::Point& least = law.points.front();
+  if (rest > 0 && least.omega <= kLeastOmega) least.log_weight = std::log(std::exp(least.log_weight) + rest);
+  return law;
 }
 
 OmegaMixture::OmegaMixture(std::span<const double> values, std::span<const double> weights)

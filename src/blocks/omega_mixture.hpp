@@ -19,8 +19,8 @@ struct GammaLaw {
   /// The density of the histories with omega integrated out.
   [[nodiscard]] double log_marginal(std::span<const RateStatistic> statistics) const;
   [[nodiscard]] double probability_above_one(const RateStatistic& statistic) const;
-  /// Points for integrating a site's likelihood, in ascending order.
-  [[nodiscard]] std::vector<WeightedOmega> quadrature() const;
+  /// For integrating a site's likelihood.
+  [[nodiscard]] OmegaLaw quadrature() const;
 };
 
 /// Weighted values of omega, among which each site chooses.

@@ -155,6 +155,9 @@ TEST(Omega, LikelihoodSumsOverTheLawOfOmega) {
   }
   EXPECT_NEAR(likelihood(site_omega(), {{"omega_mean", {0.5}}, {"omega_dispersion", {0.5}}}), integral,
               1e-6 * integral);
+  EXPECT_NEAR(likelihood(mutsel_omega(), {{"site_omega_star", {4}}}, {{"omega-classes", 2L}}),
+              likelihood(mutsel_omega(), {{"omega_star", {4}}}), 1e-9 * by_hand);
+  EXPECT_THROW(likelihood(mutsel_omega(), {{"site_omega", {4}}}, {{"omega-classes", 2L}}), InputError);
   EXPECT_THROW(likelihood(dp_omega(), {}), InputError);
   EXPECT_THROW(likelihood(site_omega(), {{"site_omega", {1, 2}}}), InputError);
 }

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <span>
+#include <string>
 #include <vector>
 
 #include "codonbayes/blocks/declarations.hpp"
@@ -18,9 +20,18 @@ struct OmegaChoice {
   std::span<int> site_class = {};
 };
 
-struct WeightedOmega {
-  double omega;
-  double weight;
+/// The values of omega that a site's likelihood is summed over.
+struct OmegaLaw {
+  struct Point {
+    double omega;
+    double log_weight;
+  };
+
+  std::vector<Point> points;
+  std::vector<Point> tail = {};  ///< Higher ones in ascending order, to be added until they no longer matter.
+
+  /// The sum over the sites, given each one's log-likelihood at a value. Throws InputError if the tail runs out.
+  [[nodiscard]] double log_likelihood(const std::function<std::vector<double>(double omega)>& sites_at) const;
 };
 
 /// A factor on each site's non-synonymous rates. Sites that share one share a class. As it stands, it is 1 everywhere.
@@ -40,7 +51,7 @@ class SiteOmegas {
   // For likelihoods; no update may follow.
   void assign_to_all(double omega);
   /// Throws InputError unless the model has a value for each site, and these are one for each.
-  void assign_by_site(const std::vector<double>& omegas);
+  void assign_by_site(const std::string& name, const std::vector<double>& omegas);
 
   [[nodiscard]] virtual bool can_move() const { return false; }
   [[nodiscard]] virtual bool differs_between_sites() const { return false; }
@@ -49,8 +60,8 @@ class SiteOmegas {
   virtual void update(std::span<const RateStatistic> /*sites*/, Stream& /*stream*/) {}
   /// For moves that change a site's class together with its profile. Empty if there are none to choose among.
   [[nodiscard]] virtual OmegaChoice choice() { return {}; }
-  /// The values that a site's likelihood is summed over. Throws InputError unless they are given.
-  [[nodiscard]] virtual std::vector<WeightedOmega> fixed_law() const { return {{1, 1}}; }
+  /// Throws InputError unless the law's parameters are given.
+  [[nodiscard]] virtual OmegaLaw fixed_law() const { return {{{1, 0}}}; }
   /// For each site, the probability of a value above 1 given its history and the parameters that sites share.
   [[nodiscard]] virtual std::vector<double> probability_above_one(std::span<const RateStatistic> sites) const {
     return std::vector<double>(sites.size());
