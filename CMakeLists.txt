@@ -26,8 +26,8 @@ endif()
 include(GNUInstallDirs)
 include(cmake/layers.cmake)
 find_package(fmt REQUIRED)
-if(fmt_VERSION VERSION_GREATER_EQUAL 12)  # Its core.h no longer has fmt::format unless asked.
-  target_compile_definitions(fmt::fmt INTERFACE FMT_DEPRECATED_HEAVY_CORE)
+if(fmt_VERSION VERSION_GREATER_EQUAL 11)  # It moved fmt::format and fmt::join out of the headers that had them.
+  target_compile_options(fmt::fmt INTERFACE "SHELL:-include fmt/ranges.h")
 endif()
 
 # Each layer links only to those before it.
