@@ -48,8 +48,9 @@ analyse_the_example "$work/moved/bin"
 
 echo "== From the Debian package"
 length=(--warmup 20 --draws 40)
-trap 'dpkg --purge codonbayes; rm -rf "$work"' EXIT
-apt-get install -y -qq "$work"/package/codonbayes_*.deb
+apt=(apt-get -y -qq -o DPkg::Lock::Timeout=300)
+trap 'rm -rf "$work"; "${apt[@]}" purge codonbayes' EXIT
+"${apt[@]}" install "$work"/package/codonbayes_*.deb
 analyse_the_example /usr/bin
 
 echo "== With no more than SSE2"
