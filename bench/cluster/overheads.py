@@ -2,14 +2,17 @@
 """Measures what a batch, checkpoints and the length of a run cost."""
 import argparse
 import csv
+import os
 import random
 import re
+import signal
 import subprocess
 import tempfile
+import time
 from collections import Counter
 from pathlib import Path
 
-from jobs import expect, finish, parse_arguments, simulate
+from jobs import Job, expect, finish, parse_arguments, simulate
 
 RESUMABLE = (75,)
 
@@ -30,6 +33,15 @@ def make_genes(folder: Path, count: int) -> None:
         (folder / f"genes/{gene}.fasta").write_text(text[:-5] if gene % 20 == 1 else text)
 
 
+def free_cores(folder: Path) -> float:
+    """What a busy process for each core gets of a machine that others share."""
+    jobs = [Job("sha256sum /dev/zero", folder) for _ in os.sched_getaffinity(0)]
+    time.sleep(3)
+    for job in jobs:
+        job.send(signal.SIGKILL)
+    return sum(ended.cpu_seconds / ended.wall_seconds for ended in [job.wait() for job in jobs])
+
+
 def batch(folder: Path, arguments: argparse.Namespace) -> None:
     make_genes(folder, arguments.genes)
     options = f"tree.nwk --model {arguments.fit} --quiet"
@@ -37,7 +49,9 @@ def batch(folder: Path, arguments: argparse.Namespace) -> None:
     for gene in range(arguments.genes):
         alone += finish(f"codonbayes fit genes/{gene}.fasta {options} -o alone/{gene} --threads 1", folder,
                         (0, 2)).cpu_seconds
+    before = free_cores(folder)
     together = finish(f"codonbayes batch genes {options} -o out", folder)
+    after = free_cores(folder)
     with (folder / "out/genes.tsv").open() as table:
         rows = list(csv.DictReader(table, delimiter="\t"))
     for row in rows:
@@ -48,6 +62,7 @@ def batch(folder: Path, arguments: argparse.Namespace) -> None:
     print(f"a command for each gene: {alone:.1f} CPU s")
     print(f"batch: {together.cpu_seconds:.1f} CPU s ({together.cpu_seconds / alone:.2f} times that) in "
           f"{together.wall_seconds:.1f} s, on {together.cpu_seconds / together.wall_seconds:.2f} cores")
+    print(f"busy processes got {before:.2f} cores before it, and {after:.2f} after")
     print(f"repeating it: {again.wall_seconds:.2f} s")
 
 
@@ -79,7 +94,7 @@ def main() -> None:
     measures = {measure.__name__: measure for measure in (batch, checkpoints, memory)}
     parser.add_argument("measure", choices=measures)
     parser.add_argument("--genes", type=int, default=500, help="for batch")
-    parser.add_argument("--fit", default="m0", help="the models for batch")
+    parser.add_argument("--fit", default="m0,m1a", help="the models for batch")
     parser.add_argument("--taxa", type=int, default=100, help="for checkpoints")
     parser.add_argument("--sites", type=int, default=1000, help="for checkpoints")
     parser.add_argument("--seconds", type=int, default=135, help="for checkpoints")

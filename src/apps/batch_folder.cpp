@@ -4,12 +4,14 @@
 
 #include <algorithm>
 #include <array>
+#include <cerrno>
 #include <fstream>
 #include <memory>
 #include <random>
 #include <sstream>
 #include <thread>
 
+#include "codonbayes/core/durable_write.hpp"
 #include "codonbayes/store/files.hpp"
 #include "codonbayes/summary/gene_table.hpp"
 
@@ -49,9 +51,9 @@ Facts facts_in(std::istream&& text) {
   return facts;
 }
 
-GeneRecord record_from(Facts facts) {
+GeneRecord record_from(const Facts& facts) {
   GeneRecord record;
-  for (auto& [key, value] : facts) {
+  for (const auto& [key, value] : facts) {
     const auto* status = std::ranges::find(kStatusNames, value);
     if (key == "status" && status != kStatusNames.end()) record.status = GeneStatus(status - kStatusNames.begin());
     if (key == "message") record.message = value;
@@ -88,7 +90,7 @@ std::string GeneRecord::text() const {
   if (!warning.empty()) facts.emplace_back("warning", warning);
   if (disk_full) facts.emplace_back("disk_full", "yes");
   for (const auto& [column, cell] : cells) facts.emplace_back(std::string(kCellKey) + column, cell);
-  facts.emplace_back("status", name_of(status));  // Last, so that a copy that is cut short is unfinished.
+  facts.emplace_back("status", name_of(status));  // Last, so that a record that is cut short is unfinished.
   return text_of(facts);
 }
 
@@ -140,7 +142,12 @@ void BatchFolder::forget(const Gene& gene) const { fs::remove(folder_of(gene) / 
 
 void BatchFolder::save(const Gene& gene, GeneRecord record) const {
   record.request = request_;
-  replace(folder_of(gene) / kRecordFile, record.text());
+  // Not synced, which would keep the next genes waiting. A record that is lost or cut short is made again.
+  const fs::path path = folder_of(gene) / kRecordFile;
+  std::ofstream file(path);
+  file << record.text();
+  file.close();
+  if (!file) fail_to_write(path, errno);
 }
 
 fs::path BatchFolder::table() const { return path_ / "genes.tsv"; }

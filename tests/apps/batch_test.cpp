@@ -112,6 +112,10 @@ TEST_F(Batch, RepeatingItDoesOnlyWhatIsNewAndReplacesNothingUnlessForced) {
   EXPECT_EQ(row("no_d").at("status"), "done");
   EXPECT_EQ(bytes_of(folder_ / "out/per-gene/long/log.txt"), log);
 
+  succeed("truncate -s 200 out/per-gene/long/record.tsv && " + kBatch + kShort);
+  EXPECT_EQ(row("long").at("seed"), seed);
+  EXPECT_NE(row("long").at("omega"), "NA");
+
   refuse(kBatch + kShort + "--genetic-code 4", "differs in: genetic_code");
   put_bytes(folder_ / "tree.nwk", "((a,b),(c,d),(e,f));\n");
   refuse(kBatch + kShort, "differs in: tree");
