@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(CodonBayes VERSION 0.1.0 LANGUAGES C CXX)  # C is for FindHDF5.
+project(CodonBayes VERSION 0.2.0 LANGUAGES C CXX)  # C is for FindHDF5.
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)

@@ -154,6 +154,17 @@ std::vector<OptionSpec> model_options(std::span<const Model> models) {
   return specs;
 }
 
+std::vector<OptionSpec> fit_options(std::span<const Model> models) {
+  std::vector<OptionSpec> specs{{"model", Kind::kWord, "The models, with commas between"}};
+  for (const Model& model : models) {
+    if (!model.make_objective) continue;
+    specs.front().help += fmt::format("\n{}: {}", model.name, model.description);
+    append(specs, options_of(model, /*any_input=*/false));
+  }
+  std::erase_if(specs, [](const OptionSpec& spec) { return spec.name.starts_with("prior-"); });
+  return specs;
+}
+
 void complete_request(const Program& program, const Command& command, const std::string& config, Request& request) {
   Choices& choices = request.choices;
   std::vector<Fault> faults;

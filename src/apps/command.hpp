@@ -39,6 +39,7 @@ struct Command {
   std::vector<OptionSpec> options;  ///< Besides the common ones and the model's. One named `output` is required.
   ModelUse model_use;
   std::function<int(Request&)> perform;
+  bool only_fits = false;  ///< Its help leaves out the priors, and the models that can only be sampled.
 };
 
 struct Program {
@@ -55,6 +56,9 @@ struct Program {
 
 /// `--model`, the tables, the options that change the tree, and those of all models.
 [[nodiscard]] std::vector<OptionSpec> model_options(std::span<const Model> models);
+
+/// Those of `model_options` that matter to a fit.
+[[nodiscard]] std::vector<OptionSpec> fit_options(std::span<const Model> models);
 
 /// Adds the settings file that `config` names, if any, to what the command line gave, and checks all of it. One
 /// InputError lists every fault.

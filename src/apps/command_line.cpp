@@ -66,7 +66,13 @@ void declare(CLI::App& app, const Program& program, const Command& command) {
       ->description("Fix a parameter, by its name in the output; can be repeated")
       ->group("Model")
       ->take_all();
-  declare(app, model_options(program.models), "Model");
+  const std::vector<OptionSpec> of_models = model_options(program.models);
+  declare(app, of_models, "Model");
+  if (!command.only_fits) return;
+  // The others stay known, so that a user who gives one is told why it does not apply.
+  for (const OptionSpec& spec : of_models) app.get_option("--" + spec.name)->group("");
+  for (const OptionSpec& spec : fit_options(program.models))
+    app.get_option("--" + spec.name)->group("Model")->description(spec.help);
 }
 
 /// What `app` was given. Returns the settings file, if any.

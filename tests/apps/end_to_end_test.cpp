@@ -44,6 +44,9 @@ class Commands : public InShell {
 TEST_F(Commands, PrintHelpAndVersion) {
   EXPECT_THAT(succeed("codonbayes --help").out, HasSubstr("simulate"));
   EXPECT_THAT(succeed("codonbayes run --help").out, AllOf(HasSubstr("--target-ess"), HasSubstr("--max-components")));
+  EXPECT_THAT(succeed("codonbayes fit --help").out,
+              AllOf(HasSubstr("m2a: "), HasSubstr("--foreground"), testing::Not(HasSubstr("mutsel-ne")),
+                    testing::Not(HasSubstr("--prior"))));
   EXPECT_EQ(succeed("codonbayes check --version").out, "codonbayes " CODONBAYES_VERSION "\n");
   EXPECT_EQ(succeed("codonbayes-summarize --version").out, "codonbayes-summarize " CODONBAYES_VERSION "\n");
 }
