@@ -40,11 +40,6 @@ foreach(layer IN LISTS CODONBAYES_LAYERS)
   endif()
 endforeach()
 
-if(CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 13)  # The file relies on other headers to bring this one.
-  set_source_files_properties(src/input/texts.cpp TARGET_DIRECTORY codonbayes_input
-                              PROPERTIES COMPILE_OPTIONS "-include;algorithm")
-endif()
-
 include(cmake/install.cmake)
 
 if(BUILD_TESTING)

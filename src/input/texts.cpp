@@ -2,6 +2,7 @@
 // last bits of a profile.
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cmath>
 
 #include "codonbayes/data/text.hpp"
