@@ -6,6 +6,7 @@ channels:
 dependencies:
   - cli11=2.7
   - cmake>=3.25
+  - d3=5
   - eigen=3.4
   - fmt=12
   - gcc_linux-64=13

@@ -9,7 +9,7 @@ install(FILES scripts/Snakefile DESTINATION ${data_dir}/scripts)
 
 set(doc_dir ${CMAKE_INSTALL_DATAROOTDIR}/doc/codonbayes)
 install(DIRECTORY docs DESTINATION ${doc_dir})
-install(FILES README.md CHANGELOG.md LICENSE DESTINATION ${doc_dir})
+install(FILES README.md CHANGELOG.md LICENSE ${PROJECT_BINARY_DIR}/D3-LICENSES DESTINATION ${doc_dir})
 
 set(CPACK_GENERATOR DEB)
 set(CPACK_PACKAGE_NAME codonbayes)

@@ -5,12 +5,12 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 
 packages=(g++ cmake ninja-build libboost-dev libcli11-dev libeigen3-dev libfmt-dev libhdf5-dev libhwy-dev
-  libnlopt-dev libtomlplusplus-dev nlohmann-json3-dev zlib1g-dev)
+  libnlopt-dev libtomlplusplus-dev nlohmann-json3-dev node-d3 zlib1g-dev)
 cmake_options=()
 for argument in "$@"; do
   case $argument in
     --tests)
-      packages+=(libbenchmark-dev libgmock-dev libgtest-dev librapidcheck-dev)
+      packages+=(chromium fonts-liberation libbenchmark-dev libgmock-dev libgtest-dev librapidcheck-dev python3)
       cmake_options+=(-DBUILD_TESTING=ON)
       ;;
     --lint) packages+=(clang-format clang-tidy flake8 git libomp-dev mypy shellcheck) ;;

@@ -12,8 +12,10 @@
 #include <thread>
 
 #include "codonbayes/core/durable_write.hpp"
+#include "codonbayes/report/page.hpp"
 #include "codonbayes/store/files.hpp"
 #include "codonbayes/summary/gene_table.hpp"
+#include "reports.hpp"
 
 namespace codonbayes {
 namespace {
@@ -117,7 +119,7 @@ void BatchFolder::claim(const Files& settings, bool force) const {
                      "choose another folder with -o, or add --force, which replaces only the genes whose analysis "
                      "changes");
   }
-  for (const fs::path& file : {table(), path_ / kSettingsFile}) {
+  for (const fs::path& file : {table(), path_ / kReportFile, path_ / kSettingsFile}) {
     if (force || !fs::exists(file)) continue;
     throw InputError({file}, "this file would be lost, and it is not the result of a batch",
                      "choose another folder with -o, or replace it with --force");
@@ -162,7 +164,9 @@ std::map<GeneStatus, std::size_t> BatchFolder::write_table(std::span<const Gene>
     rows.push_back({gene.name, std::string(name_of(record.status)), record.status == GeneStatus::kDone,
                     std::move(record.cells), std::move(record.message)});
   }
-  replace(table(), gene_table(rows));
+  std::string text = gene_table(rows);
+  replace(table(), text);
+  replace(path_ / kReportFile, page_of_batch(settings_in(path_), std::move(text)));
   return counts;
 }
 

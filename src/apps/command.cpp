@@ -195,7 +195,9 @@ void complete_request(const Program& program, const Command& command, const std:
   const std::vector<OptionSpec> in_use = options_in_use(program, command, request.models);
   std::ranges::move(check_values(program, request.model, in_use, choices, faults),
                     std::back_inserter(for_other_commands));
-  if (const OptionSpec* output = find(command.options, "output"); output != nullptr && !choices.has("output")) {
+  // A command that can check instead of writing asks for the place itself.
+  if (const OptionSpec* output = find(command.options, "output");
+      output != nullptr && !choices.has("output") && find(command.options, "check") == nullptr) {
     const Location where{"--output"};
     faults.push_back({where, "no place is given for the results", "add -o " + output->placeholder});
   }

@@ -1,16 +1,19 @@
 #include "commands.hpp"
 
 #include <fmt/format.h>
+#include <sysexits.h>
 
 #include <algorithm>
 #include <cstdio>
 
 #include "codonbayes/input/describe.hpp"
 #include "codonbayes/numeric/parallel.hpp"
+#include "codonbayes/report/page.hpp"
 #include "codonbayes/store/read.hpp"
 #include "codonbayes/summary/comparison.hpp"
 #include "codonbayes/summary/summary.hpp"
 #include "fit_command.hpp"
+#include "reports.hpp"
 #include "request.hpp"
 #include "run_setup.hpp"
 
@@ -49,6 +52,8 @@ Posterior read_posterior(Request& request, const std::vector<std::string>& paths
   return posterior;
 }
 
+bool asks_to_check(const Request& request) { return request.choices.flag("check") || request.choices.flag("json"); }
+
 }  // namespace
 
 int perform_run(Request& request) {
@@ -71,7 +76,7 @@ int perform_fit(Request& request) {
   if (std::ranges::any_of(request.choices.options, [](const auto& one) { return one.first.starts_with("prior-"); }))
     request.notices.emplace_back("The options for priors are not used: they are for 'codonbayes run'.");
   const Dataset data = load_analysis(request).data;
-  with_threads(threads_of(request), [&] { fit_command(request, data, output_of(request)); });
+  with_threads(threads_of(request), [&] { fit_command(request, data, output_of(request), /*with_page=*/true); });
   return 0;
 }
 
@@ -130,7 +135,7 @@ int perform_simulate(Request& request) {
   return 0;
 }
 
-Summary summarize_runs(Request& request) {
+Summary summarize_runs(Request& request, bool with_page) {
   const Posterior posterior = read_posterior(request, request.arguments);
   std::optional<Posterior> versus;
   if (const auto path = request.choices.get<std::string>("versus")) versus = read_posterior(request, {*path});
@@ -146,16 +151,36 @@ Summary summarize_runs(Request& request) {
   Summary summary;
   with_threads(threads_of(request), [&] {
     summary = versus ? compare(posterior, *versus, options.reference) : summarize(posterior, options);
+    if (with_page)
+      summary.results.files[kReportFile] = page_of_runs(posterior, versus ? &*versus : nullptr, summary, options.fdr);
   });
   write_folder(request, std::move(summary.results));
   if (!request.choices.flag("quiet")) fmt::print(stderr, "{}", summary.findings);
-  if (!summary.verdict.converged || !request.choices.flag("quiet")) fmt::print(stderr, "{}", summary.verdict.text);
+  if (!asks_to_check(request) && (!summary.verdict.converged || !request.choices.flag("quiet")))
+    fmt::print(stderr, "{}", summary.verdict.text);
   return summary;
 }
 
 int perform_summarize(Request& request) {
-  (void)summarize_runs(request);
-  return 0;
+  const Choices& choices = request.choices;
+  const bool checks = asks_to_check(request);
+  if (!checks && !choices.has("output"))
+    throw InputError({"--output"}, "no place is given for the results",
+                     "add -o DIR, or only judge the run with --check");
+  if (checks && choices.has("versus"))
+    throw InputError({"--versus"}, "--check judges one analysis", "check each of the two by itself");
+
+  Verdict verdict;
+  if (choices.has("output")) {
+    verdict = summarize_runs(request, /*with_page=*/true).verdict;
+  } else {
+    const Posterior posterior = read_posterior(request, request.arguments);
+    print_notices(request);
+    with_threads(threads_of(request), [&] { verdict = judge(posterior); });
+  }
+  if (!checks) return 0;
+  fmt::print("{}", choices.flag("json") ? verdict_json(verdict) : verdict.text);
+  return verdict.converged ? 0 : EX_TEMPFAIL;
 }
 
 }  // namespace codonbayes

@@ -15,7 +15,7 @@ int perform_check(Request& request);
 int perform_simulate(Request& request);
 int perform_summarize(Request& request);
 
-/// What `perform_summarize` does. The results go to the folder, and the rest is returned.
-[[nodiscard]] Summary summarize_runs(Request& request);
+/// The tables of `perform_summarize`. The results go to the folder, and the rest is returned.
+[[nodiscard]] Summary summarize_runs(Request& request, bool with_page = false);
 
 }  // namespace codonbayes

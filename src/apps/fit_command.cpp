@@ -7,7 +7,9 @@
 #include <fstream>
 #include <nlohmann/json.hpp>
 
+#include "codonbayes/report/page.hpp"
 #include "fit_tables.hpp"
+#include "reports.hpp"
 #include "request.hpp"
 #include "stored_analysis.hpp"
 
@@ -89,7 +91,8 @@ void refuse_unfittable(const Request& request) {
   }
 }
 
-std::vector<Fit> fit_command(const Request& request, const Dataset& data, const std::filesystem::path& folder) {
+std::vector<Fit> fit_command(const Request& request, const Dataset& data, const std::filesystem::path& folder,
+                             bool with_page) {
   const bool force = request.choices.flag("force");
   const bool quiet = request.choices.flag("quiet");
   const SummaryOptions options{request.choices.get<double>("fdr").value_or(kDefaultFdr),
@@ -127,6 +130,7 @@ std::vector<Fit> fit_command(const Request& request, const Dataset& data, const 
     results.files = fit_tables(fits, data, options);
     results.files[kEstimatesFile] = estimates_text(results.fingerprint, fits);
     results.facts.back().second = fits.size() == jobs.size() ? "yes" : "no";
+    if (with_page) results.files[kReportFile] = page_of_fits(request.arguments.at(0), data, fits, results);
     write_results(folder, results, force);
   }
   fmt::print("{}", fit_report(fits, options));

@@ -12,6 +12,7 @@ namespace codonbayes {
 void refuse_unfittable(const Request& request);
 
 /// Fits the request's models, and rewrites the folder as each is finished.
-std::vector<Fit> fit_command(const Request& request, const Dataset& data, const std::filesystem::path& folder);
+std::vector<Fit> fit_command(const Request& request, const Dataset& data, const std::filesystem::path& folder,
+                             bool with_page = false);
 
 }  // namespace codonbayes

@@ -144,14 +144,17 @@ std::string sites_in_words(const Fit& fit, std::span<const RatioTest> tests, con
 
 }  // namespace
 
+Tree fitted_tree(const Fit& fit, Tree tree) {
+  for (int node = 1; node < tree.size(); ++node) tree.nodes[node].length = fit.estimates.lengths[node];
+  return tree;
+}
+
 Files fit_tables(std::span<const Fit> fits, const Dataset& data, const SummaryOptions& options) {
   Files files{{"fits.tsv", "model\tquantity\tvalue\tstandard_error\n"},
               {"tests.tsv", "null\talternative\tstatistic\tdf\tp\tdistribution\n"}};
   for (const Fit& fit : fits) {
     files["fits.tsv"] += rows_of(fit, data.alignment.sites);
-    Tree tree = data.tree;
-    for (int node = 1; node < tree.size(); ++node) tree.nodes[node].length = fit.estimates.lengths[node];
-    files[fit.model + "/tree.nwk"] = to_newick(tree) + '\n';
+    files[fit.model + "/tree.nwk"] = to_newick(fitted_tree(fit, data.tree)) + '\n';
     if (fit.sites.empty()) continue;
     files[fit.model + "/sites.tsv"] = fmt::format("{}\n", fmt::join(site_rows(fit.sites, options.reference), "\n"));
     add_list(fit, tests_of(fit, fits), options, files);

@@ -12,6 +12,9 @@ namespace codonbayes {
 
 inline constexpr std::string_view kPositiveSitesFile = "positive_sites.tsv";
 
+/// The tree with the fit's branch lengths.
+[[nodiscard]] Tree fitted_tree(const Fit& fit, Tree tree);
+
 /// `fits.tsv`, `tests.tsv`, and each model's tree, sites and list of sites.
 [[nodiscard]] Files fit_tables(std::span<const Fit> fits, const Dataset& data, const SummaryOptions& options);
 

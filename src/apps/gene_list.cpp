@@ -56,8 +56,9 @@ std::vector<Gene> genes_in_folder(const fs::path& folder, std::span<const fs::pa
     if (name.starts_with('.') || name.ends_with('~') || std::ranges::any_of(other_inputs, is_same)) continue;
     // A broken link counts, so that it shows in the table.
     if ((entry->exists(ignored) && !entry->is_regular_file(ignored)) ||
-        is_among(without_gz(path).extension(), {".nwk", ".newick", ".tre", ".tree", ".treefile", ".tsv", ".csv",
-                                                ".toml", ".md", ".log", ".fai", ".bak", ".h5", ".ini", ".db"})) {
+        is_among(without_gz(path).extension(),
+                 {".nwk", ".newick", ".tre", ".tree", ".treefile", ".tsv", ".csv", ".toml", ".md", ".html", ".log",
+                  ".fai", ".bak", ".h5", ".ini", ".db"})) {
       left_out.insert(name);
     } else {
       genes.push_back({"", path});

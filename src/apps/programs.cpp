@@ -116,7 +116,7 @@ Program main_program(std::span<const Model> models) {
 Program summarize_program(std::span<const Model> models) {
   Program program{
       .name = "codonbayes-summarize",
-      .help = "Turns runs of codonbayes into tables, a tree for FigTree and a trace for Tracer.",
+      .help = "Turns runs of codonbayes into a report, tables, a tree for FigTree and a trace for Tracer.",
       .commands = {{.name = "",
                     .help = "",
                     .arguments = {{"RUN.h5", "Runs of one analysis with different seeds", /*repeats=*/true}},
@@ -127,7 +127,10 @@ Program summarize_program(std::span<const Model> models) {
                                 {.name = "versus",
                                  .kind = Kind::kPath,
                                  .help = "Compare omega0 with this run's omega instead",
-                                 .placeholder = "RUN.h5"}},
+                                 .placeholder = "RUN.h5"},
+                                {"check", Kind::kFlag,
+                                 "Print the verdict, and exit with 75 if not converged; needs no -o"},
+                                {"json", Kind::kFlag, "The same as --check, as JSON"}},
                     .model_use = ModelUse::kNone,
                     .perform = perform_summarize}},
       .models = models};

@@ -135,7 +135,7 @@ Summary compare(const Posterior& predicted, const Posterior& observed, const Ref
 
   summary.verdict.converged = true;
   for (const auto& [posterior, prefix] : {std::pair(&predicted, ""), std::pair(&observed, "versus_")}) {
-    const Verdict verdict = judge(*posterior, summarize_parameters(*posterior));
+    const Verdict verdict = judge(*posterior);
     summary.verdict.converged = summary.verdict.converged && verdict.converged;
     summary.verdict.text += fmt::format("{}: {}", posterior->name, verdict.text);
     for (const auto& [key, value] : facts_of(*posterior, verdict)) results.facts.emplace_back(prefix + key, value);

@@ -67,6 +67,8 @@ Posterior pool(std::vector<NamedRun> runs, Notices& notices) {
   for (auto& [name, run] : runs) {
     if (!run.finished) notices.push_back(fmt::format("{} has not finished; its draws so far are used.", name));
     posterior.seeds.push_back(run.seed);
+    posterior.versions.push_back(run.version);
+    posterior.warmups.push_back(run.warmup);
     posterior.target_ess = std::max(posterior.target_ess, run.target_ess);
     posterior.draws.insert(posterior.draws.end(), run.chains.size(), run.draws);
     std::ranges::move(run.chains, std::back_inserter(posterior.chains));

@@ -7,7 +7,7 @@
 
 namespace codonbayes {
 
-/// Whether the monitored draws meet the stopping criteria and, if not, which fall short and what to do.
+/// For a caller that has summarized the parameters already.
 [[nodiscard]] Verdict judge(const Posterior& posterior, std::span<const ParameterSummary> summaries);
 
 /// What results from this posterior rest on.

@@ -122,7 +122,7 @@ TEST_F(Commands, ARunIsSummarized) {
   EXPECT_THAT(succeed("codonbayes-summarize r.h5 -o out --quiet").err,
               StartsWith("Not converged: in 40 draws of 2 chains"));
   EXPECT_EQ(succeed("LC_ALL=C ls out").out,
-            "about.tsv\nbranches.tsv\nparameters.tsv\nprofiles.tsv\nsites.tsv\ntrace.log\ntree.nexus\n");
+            "about.tsv\nbranches.tsv\nparameters.tsv\nprofiles.tsv\nreport.html\nsites.tsv\ntrace.log\ntree.nexus\n");
 
   const auto parameters = table("out/parameters.tsv");
   double length = 0;
@@ -167,7 +167,8 @@ TEST_F(Commands, AStoppedRunResumesToTheSameSummary) {
   const std::string start = "codonbayes run sim/alignment.fasta tree.nwk --chains 2 --warmup 10 --draws 20 --seed 1";
   EXPECT_EQ(shell(start + " -o parts.h5 --time-limit 0s").status, 75);
   succeed("codonbayes resume parts.h5 --threads 1");
-  succeed("codonbayes-summarize whole.h5 -o whole && codonbayes-summarize parts.h5 -o parts && diff -r whole parts");
+  succeed("codonbayes-summarize whole.h5 -o whole && mv parts.h5 whole.h5");  // The report bears the run's name.
+  succeed("codonbayes-summarize whole.h5 -o parts && diff -r whole parts");
 }
 
 }  // namespace

@@ -19,7 +19,9 @@ struct Posterior {
   std::string name;  ///< For messages: that of the first run.
   AnalysisTexts analysis;
   Schema schema;
-  std::vector<std::uint64_t> seeds;
+  std::vector<std::uint64_t> seeds;  ///< Of each run, as are the next two.
+  std::vector<std::string> versions;
+  std::vector<std::size_t> warmups;
   std::vector<ChainOutput> chains;
   std::vector<std::size_t> draws;  ///< Of each chain: at least one. Those of different runs can differ.
   double target_ess = 0;           ///< The highest that a run was given.

@@ -7,13 +7,9 @@
 #include "codonbayes/summary/discoveries.hpp"
 #include "codonbayes/summary/folder.hpp"
 #include "codonbayes/summary/posterior.hpp"
+#include "codonbayes/summary/verdict.hpp"
 
 namespace codonbayes {
-
-struct Verdict {
-  bool converged = false;
-  std::string text;  ///< Whole lines.
-};
 
 struct Summary {
   Results results;

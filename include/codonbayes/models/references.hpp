@@ -1,0 +1,36 @@
+#pragma once
+
+#include <array>
+#include <string_view>
+
+namespace codonbayes {
+
+struct Citation {
+  std::string_view models;  ///< Their names, separated by spaces.
+  std::string_view authors;
+  int year;
+  std::string_view source;
+};
+
+/// What a report's methods cite for each model.
+inline constexpr auto kCitations = std::to_array<Citation>({
+    {"mutsel mutsel-omega mutsel-ne", "Halpern and Bruno", 1998, "Mol. Biol. Evol. 15:910"},
+    {"mutsel mutsel-omega mutsel-ne", "Rodrigue, Philippe and Lartillot", 2010, "PNAS 107:4629"},
+    {"mutsel-omega", "Rodrigue, Latrille and Lartillot", 2021, "Mol. Biol. Evol. 38:1199"},
+    {"mutsel-ne", "Latrille, Lanore and Lartillot", 2021, "Mol. Biol. Evol. 38:4573"},
+    {"node-omega site-omega dp-omega fel", "Muse and Gaut", 1994, "Mol. Biol. Evol. 11:715"},
+    {"node-omega mutsel-ne", "Lartillot and Poujol", 2011, "Mol. Biol. Evol. 28:729"},
+    {"dp-omega", "Huelsenbeck, Jain, Frost and Kosakovsky Pond", 2006, "PNAS 103:6263"},
+    {"m0", "Goldman and Yang", 1994, "Mol. Biol. Evol. 11:725"},
+    {"m1a m2a m3 m7 m8 m8a", "Yang, Nielsen, Goldman and Pedersen", 2000, "Genetics 155:431"},
+    {"m1a m2a m8 branch-site-a", "Yang, Wong and Nielsen", 2005, "Mol. Biol. Evol. 22:1107"},
+    {"m8a", "Swanson, Nielsen and Yang", 2003, "Mol. Biol. Evol. 20:18"},
+    {"m2a-rel", "Weadick and Chang", 2012, "Mol. Biol. Evol. 29:1297"},
+    {"branch free-ratio", "Yang", 1998, "Mol. Biol. Evol. 15:568"},
+    {"branch-site-a branch-site-a-null", "Zhang, Nielsen and Yang", 2005, "Mol. Biol. Evol. 22:2472"},
+    {"clade-c clade-d", "Bielawski and Yang", 2004, "J. Mol. Evol. 59:121"},
+    {"fmutsel fmutsel0", "Yang and Nielsen", 2008, "Mol. Biol. Evol. 25:568"},
+    {"fel", "Kosakovsky Pond and Frost", 2005, "Mol. Biol. Evol. 22:1208"},
+});
+
+}  // namespace codonbayes

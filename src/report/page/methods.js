@@ -1,0 +1,140 @@
+// A paragraph to start a paper's methods from, with the settings and the references.
+
+const VEHTARI = {
+  authors: "Vehtari, Gelman, Simpson, Carpenter and Bürkner",
+  year: 2021,
+  source: "Bayesian Anal. 16:667",
+};
+const BENJAMINI = { authors: "Benjamini and Hochberg", year: 1995, source: "J. R. Stat. Soc. B 57:289" };
+
+const distinct = (values) => [...new Set(values)];
+
+function dataInWords(facts) {
+  const size = table("genes")
+    ? `${counted(table("genes").rows.length, "gene")} on one species tree, pruned to each gene's taxa`
+    : `an alignment of ${shown(+facts.get("taxa"))} sequences and ${counted(+facts.get("sites"), "codon")}` +
+      " on a fixed tree topology";
+  const versions = listed(distinct(facts.all("version")));
+  return `We analysed ${size} (NCBI genetic code ${facts.get("genetic_code")}) with CodonBayes ${versions}`;
+}
+
+function settingsInWords(facts, options) {
+  const changed = options.records().filter((one) => one.setting !== one.default);
+  const exceptions = listed(changed.map((one) => `${one.option} = ${one.setting}`));
+  const traits = facts.all("trait");
+  return [
+    facts.get("profiles") && "The sites' amino-acid profiles were given, and held fixed.",
+    traits.length > 0 && `The trait${traits.length > 1 ? "s were" : " was"} ${listed(traits)}.`,
+    facts.get("calibrations") &&
+      `Ages were calibrated${table("genes") ? "" : ` at ${counted(+facts.get("calibrations"), "node")}`}.`,
+    `${facts.get("method") === "run" ? "Priors and other settings" : "Settings"} were the defaults` +
+      `${exceptions && `, except for ${exceptions}`}; the table lists them.`,
+    facts.get("set") && `We fixed ${listed(facts.all("set"))}.`,
+  ];
+}
+
+function samplingInWords(facts, cite) {
+  const seeds = facts.all("seed");
+  const draws = facts.all("chain_draws").map(number);
+  const range = (values) => distinct(d3.extent(values)).map(shown).join(" to ");
+  const length = table("genes")
+    ? `Each gene had ${counted(+facts.get("chains"), "Markov chain")}`
+    : `We ran ${counted(draws.length, "Markov chain")} of ${range(draws)} draws${draws.length > 1 ? " each" : ""}, after ` +
+      `${range(facts.all("warmup").map(number))} iterations of warm-up`;
+  const target = facts.get("target_ess");
+  return [
+    seeds.length > 0 ? `${length} (seed${seeds.length > 1 ? "s" : ""} ${listed(seeds)}).` : `${length}.`,
+    "Convergence was judged by the rank-normalised split R-hat and the bulk and tail effective sample sizes " +
+      cite([VEHTARI]) +
+      (target
+        ? `: at most 1.01 and at least ${target} for the main quantities, and 1.05 and ${target / 4} for the others.`
+        : "."),
+  ];
+}
+
+function testsInWords(cite) {
+  const tests = table("tests")?.records() ?? [];
+  const mixed = tests
+    .filter((test) => test.distribution.includes("+"))
+    .map((test) => `${test.alternative} against ${test.null}`);
+  const byGene = table("genes")?.columns.some((column) => column.endsWith("_q"));
+  const bySite = (column) =>
+    table("fits") && fittedModels().filter((model) => table(`${model}/positive_sites`)?.has(column));
+  return [
+    tests.length > 0 &&
+      "Nested models were compared by likelihood-ratio tests against the chi-squared distribution" +
+        `${mixed.length > 0 ? `, or for ${listed(mixed)} its equal mixture with that of one degree of freedom less` : ""}.`,
+    byGene &&
+      `Nested models were compared by likelihood-ratio tests, and p-values adjusted across genes ${cite([BENJAMINI])}.`,
+    bySite("test_p")?.length > 0 &&
+      `Under ${listed(bySite("test_p"))}, sites were called from their Bayes empirical Bayes ` +
+        `probabilities at a false-discovery rate of ${fact("fdr")}, ` +
+        `if the model's tests were significant at ${SIGNIFICANT}.`,
+    bySite("q_positive")?.length > 0 &&
+      `Under ${listed(bySite("q_positive"))}, each site was tested, and called at a ` +
+        `false-discovery rate of ${fact("fdr")} ${cite([BENJAMINI])}.`,
+  ];
+}
+
+function estimatesInWords() {
+  return [
+    table("verdict") &&
+      (table("verdict").get("converged") === "yes" ? "The criteria were met." : "The criteria were NOT met."),
+    "Estimates are posterior means with central 95% credible intervals.",
+    table("positive_sites") &&
+      `Sites were called at a Bayesian false-discovery rate of ${table("verdict").get("fdr")}.`,
+    analyses().length > 1 && "We compared ω with ω₀ by pairing the draws of the two posteriors.",
+  ];
+}
+
+section(
+  "Methods",
+  () => true,
+  (parent) => {
+    const cited = new Map();
+    const cite = (works) => {
+      for (const work of works) cited.set(work.source, work);
+      const short = ({ authors, year }) => `${authors.replace(/,.*/, " et al.")} ${year}`;
+      return works.length > 0 ? `(${works.map(short).join("; ")})` : "";
+    };
+    const sentences = analyses().flatMap((prefix) => {
+      const facts = table(`${prefix}analysis`);
+      const models = table(`${prefix}models`)
+        .records()
+        .map(({ model, description }) => {
+          const works = cite(
+            table(`${prefix}references`)
+              .records()
+              .filter((work) => work.model === model),
+          ).slice(1, -1);
+          const note = [description, works].filter(Boolean).join("; ");
+          return note ? `${model} (${note})` : model;
+        });
+      const samples = facts.get("method") === "run";
+      return [
+        `${prefix ? "We also analysed them" : dataInWords(facts)}, ` +
+          `${samples ? "sampling the posterior" : "maximising the likelihood"} ` +
+          `of the model${models.length > 1 ? "s" : ""} ${listed(models)}.`,
+        ...settingsInWords(facts, table(`${prefix}options`)),
+        ...(samples ? samplingInWords(facts, cite) : testsInWords(cite)),
+      ];
+    });
+    if (fact("method") === "run") sentences.push(...estimatesInWords());
+    paragraph(parent, distinct(sentences.filter(Boolean)).join(" ")).attr("id", "methods-text");
+
+    for (const prefix of analyses().filter((one) => table(`${one}options`).rows.length > 0)) {
+      const facts = table(`${prefix}analysis`);
+      parent
+        .append("h3")
+        .text(facts.get("method") === "run" ? `Priors and settings of ${facts.get("model")}` : "Settings");
+      dataTable(parent, `${prefix.replace("/", "-")}option-table`, table(`${prefix}options`), Infinity);
+    }
+    if (cited.size > 0) parent.append("h3").text("References");
+    parent
+      .append("ul")
+      .selectAll("li")
+      .data([...cited.values()].sort((a, b) => d3.ascending(a.authors + a.year, b.authors + b.year)))
+      .join("li")
+      .text(({ authors, year, source }) => `${authors} (${year}). ${source}.`);
+  },
+);
