@@ -3,6 +3,7 @@
 #include <CLI/CLI.hpp>
 #include <algorithm>
 #include <map>
+#include <utility>
 
 #include "command.hpp"
 #include "settings_file.hpp"
@@ -30,10 +31,18 @@ std::string placeholder(const OptionSpec& spec) {
   }
 }
 
+/// A group that the help leaves out. CLI11's own hidden options have no names.
+constexpr const char* kUnlisted = "Unlisted";
+
 /// Shows an option as `--name PLACEHOLDER`, without CLI11's marks for types and counts.
 class HelpFormatter : public CLI::Formatter {
  public:
   HelpFormatter() { column_width(36); }
+
+  std::string make_group(std::string group, bool is_positional,
+                         std::vector<const CLI::Option*> options) const override {
+    return group == kUnlisted ? "" : Formatter::make_group(std::move(group), is_positional, std::move(options));
+  }
 
   std::string make_option_opts(const CLI::Option* option) const override {
     return option->get_type_name().empty() ? "" : " " + option->get_type_name();
@@ -70,7 +79,7 @@ void declare(CLI::App& app, const Program& program, const Command& command) {
   declare(app, of_models, "Model");
   if (!command.only_fits) return;
   // The others stay known, so that a user who gives one is told why it does not apply.
-  for (const OptionSpec& spec : of_models) app.get_option("--" + spec.name)->group("");
+  for (const OptionSpec& spec : of_models) app.get_option("--" + spec.name)->group(kUnlisted);
   for (const OptionSpec& spec : fit_options(program.models))
     app.get_option("--" + spec.name)->group("Model")->description(spec.help);
 }
