@@ -61,7 +61,7 @@ std::string refusal_of(const std::function<void()>& action);
 
 /// Matches a text that holds all the parts.
 template <typename... Parts>
-auto says(Parts... parts) {
+auto says(const Parts&... parts) {
   return testing::AllOf(testing::HasSubstr(parts)...);
 }
 
