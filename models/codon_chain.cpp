@@ -151,12 +151,14 @@ Model codon_model(Model model, const CodonParts& parts) {
     return CodonChain::simulate(parts, with_data(analysis), seed);
   };
 
-  // Each site's symbols, history and statistics; the rates and series of the branches; the tables of the profiles.
-  model.bytes_per_chain = [levels = model.uses_root ? 8U : 1U](const Analysis& analysis) {
+  // Each site's symbols, history and statistics; the rates and series of the branches; the tables of the profiles, on
+  // as many levels of Ne as warm-up reaches; and some 256 thinned states, which are held twice while they are written.
+  model.bytes_per_chain = [levels = model.uses_root ? 20U : 1U](const Analysis& analysis) {
     const std::size_t sites = analysis.data.alignment.sites;
     const std::size_t nodes = analysis.data.tree.nodes.size();
     const auto profiles = analysis.data.profiles.empty() ? static_cast<std::size_t>(8 * std::sqrt(sites)) : sites;
-    return sites * (1000 + 10 * nodes) + levels * (200 * sites + 5000 * nodes + 4000 * profiles);
+    const std::size_t states = 4096 * (sites + 5 * profiles);
+    return sites * (1000 + 10 * nodes) + levels * (200 * sites + 5000 * nodes + 4000 * profiles) + states;
   };
   return model;
 }

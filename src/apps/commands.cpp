@@ -103,9 +103,10 @@ int perform_check(Request& request) {
   const Schema& schema = sampler->schema();
   std::size_t draw_bytes = 0;
   for (const Variable& variable : schema.draw) draw_bytes += sizeof(double) * schema.size_of(variable);
+  constexpr std::size_t kProgramMebibytes = 40;  // With its libraries, and the buffers of a run file.
   fmt::print("{}Memory:        about {} MiB for {} chains of {}, and {} MiB for each 1,000 draws of them\n", text,
-             for_all_chains(request.model->bytes_per_chain(analysis)), kDefaultChains, request.model->name,
-             for_all_chains(1000 * draw_bytes));
+             kProgramMebibytes + for_all_chains(request.model->bytes_per_chain(analysis)), kDefaultChains,
+             request.model->name, for_all_chains(1000 * draw_bytes));
   return 0;
 }
 
