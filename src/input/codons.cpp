@@ -61,14 +61,14 @@ struct Masked {
 
 class Encoder {
  public:
-  Encoder(Source& source, const GeneticCode& code, const Alphabet& alphabet)
+  Encoder(Source& source, const GeneticCode& code, const LetterTable& alphabet)
       : source_(source), code_(code), alphabet_(alphabet) {}
 
   /// Loads a row's letters. An invalid one is a fault, and then stands for any nucleotide.
   void load(const Sequence& row) {
     meanings_.resize(row.length + 1);
     std::uint8_t* next = meanings_.data();
-    const Alphabet alphabet = alphabet_;  // A local copy cannot alias the output.
+    const LetterTable alphabet = alphabet_;  // A local copy cannot alias the output.
     for (const std::string_view piece : row.pieces) {
       for (const char letter : piece) {
         const std::uint8_t meaning = alphabet[letter];
@@ -272,7 +272,7 @@ class Encoder {
 
   Source& source_;
   GeneticCode code_;
-  Alphabet alphabet_;
+  LetterTable alphabet_;
   std::vector<Symbol> symbol_of_ = std::vector<Symbol>(kTriplets, kUnseen);
   std::vector<std::uint8_t> meanings_;
   std::vector<std::uint8_t> first_;

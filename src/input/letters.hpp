@@ -13,7 +13,7 @@ namespace codonbayes {
 /// What a letter of a sequence means: from 1 to 15 a set of nucleotides, as in `kIupacLetters`, or one of these.
 enum Meaning : std::uint8_t { kGap = 0, kAnyNucleotide = 15, kInvalid, kMatch, kBlank };
 
-struct Alphabet {
+struct LetterTable {
   std::array<std::uint8_t, 256> meanings{};
 
   [[nodiscard]] constexpr std::uint8_t operator[](char letter) const {
@@ -26,8 +26,8 @@ struct Alphabet {
   }
 };
 
-inline constexpr Alphabet kAlphabet = [] {
-  Alphabet alphabet;
+inline constexpr LetterTable kAlphabet = [] {
+  LetterTable alphabet;
   alphabet.meanings.fill(kInvalid);
   for (char blank = 0; blank <= ' '; ++blank) alphabet.define(blank, kBlank);
   for (std::size_t set = 0; set < kIupacLetters.size(); ++set) alphabet.define(kIupacLetters[set], set);

@@ -95,8 +95,8 @@ std::size_t check_sequences(Source& source, const Sequences& sequences) {
   return length;
 }
 
-Alphabet choose_alphabet(const Sequences& sequences, Notices& notices) {
-  Alphabet alphabet = kAlphabet;
+LetterTable choose_alphabet(const Sequences& sequences, Notices& notices) {
+  LetterTable alphabet = kAlphabet;
   alphabet.define('.', kInvalid);
   if (sequences.match != '.' && sequences.gap != '.' && sequences.unknown != '.') {
     if (has_dots(sequences.rows.front())) {

@@ -15,6 +15,6 @@ std::size_t check_sequences(Source& source, const Sequences& sequences);
 
 /// The usual letters and those that the file declares. An undeclared dot is a gap, a match or invalid by how it is
 /// used.
-[[nodiscard]] Alphabet choose_alphabet(const Sequences& sequences, Notices& notices);
+[[nodiscard]] LetterTable choose_alphabet(const Sequences& sequences, Notices& notices);
 
 }  // namespace codonbayes

@@ -9,6 +9,8 @@
 
 namespace codonbayes {
 
+class FittedSites;
+
 using NamedValues = std::map<std::string, double, std::less<>>;
 
 /// A model's parameters as users know them. Models share names, so one's estimates can start another.
@@ -70,6 +72,8 @@ class Objective {
   [[nodiscard]] virtual std::vector<NamedValue> quantities(const Point& point) const = 0;
   /// None for a model whose sites are all alike.
   [[nodiscard]] virtual std::vector<SiteColumn> site_columns(const Point& point) const = 0;
+  /// Each site's likelihood and ancestors, or none if the model cannot give them.
+  [[nodiscard]] virtual std::shared_ptr<FittedSites> fitted_sites(const Point& /*point*/) const { return nullptr; }
 };
 
 }  // namespace codonbayes

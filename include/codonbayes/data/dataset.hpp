@@ -31,6 +31,22 @@ struct Calibration {
   bool operator==(const Calibration&) const = default;
 };
 
+/// Sites that may have rates and parameters of their own, such as a gene or a codon position.
+struct Partition {
+  std::string name;
+  std::vector<std::size_t> sites;  ///< From 0, in order.
+
+  bool operator==(const Partition&) const = default;
+};
+
+/// An empirical model of amino acids, in the order of `kAminoAcidLetters`.
+struct AminoAcidMatrix {
+  std::vector<double> exchangeabilities;  ///< The lower triangle, row by row.
+  std::vector<double> frequencies;
+
+  bool operator==(const AminoAcidMatrix&) const = default;
+};
+
 /// Inputs that agree with each other.
 struct Dataset {
   GeneticCode code;
@@ -41,6 +57,8 @@ struct Dataset {
   std::vector<Profile> profiles = {};  ///< Measured preferences: one for each site, or none.
   std::vector<Trait> traits = {};
   std::vector<Calibration> calibrations = {};  ///< In the order of their nodes, at most one each.
+  std::vector<Partition> partitions = {};      ///< Each site is in exactly one, unless there are none.
+  std::optional<AminoAcidMatrix> matrix = {};
 };
 
 }  // namespace codonbayes

@@ -28,6 +28,9 @@ struct InputFiles {
   std::filesystem::path profiles = {};
   std::filesystem::path traits = {};
   std::filesystem::path calibrations = {};
+  std::filesystem::path partitions = {};
+  std::filesystem::path matrix = {};
+  std::optional<Alphabet> alphabet = Alphabet::kCodon;  ///< None: nucleotides or amino acids, as the letters show.
   int genetic_code = 1;
   bool mask_stops = false;
   std::vector<std::string> outgroup = {};    ///< If there is one, the tree is rooted on its stem.

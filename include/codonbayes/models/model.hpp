@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -13,6 +14,8 @@
 #include "codonbayes/data/dataset.hpp"
 
 namespace codonbayes {
+
+class Predictor;
 
 /// All that decides a posterior.
 struct Analysis {
@@ -33,9 +36,11 @@ struct Model {
   std::string name;
   std::string description;
   std::vector<Option> options = {};
-  std::vector<std::string> tables = {};  ///< Which of `profiles`, `traits` and `calibrations` it uses.
+  std::vector<std::string> tables = {};  ///< The options for input tables that it takes, such as `traits`.
   bool uses_root = false;                ///< If so it takes `--outgroup`, and refuses an unrooted tree.
   bool uses_marks = false;               ///< If so it takes `--foreground` and `--foreground-clade`.
+  /// None: nucleotides or amino acids, as the letters show.
+  std::optional<Alphabet> alphabet = Alphabet::kCodon;
 
   /// For `run`; a model may have none.
   std::function<std::unique_ptr<Sampler>(const Analysis&, ChainKey)> make_sampler = {};
@@ -45,6 +50,8 @@ struct Model {
   std::function<double(const Analysis&)> log_likelihood = {};
   /// Fills in the dataset's alignment. What neither the inputs nor the fixed values give is drawn from the prior.
   std::function<Simulation(const Analysis&, std::uint64_t seed)> simulate = {};
+  /// For the predictions and checks of a run; a model may have none.
+  std::function<std::unique_ptr<Predictor>(const Analysis&)> make_predictor = {};
   /// An estimate for one chain, without its stored draws.
   std::function<std::size_t(const Analysis&)> bytes_per_chain = {};
 
