@@ -3,6 +3,13 @@
 function(codonbayes_layer name)
   cmake_parse_arguments(PARSE_ARGV 1 layer "" "" "PUBLIC;PRIVATE")
   file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+  foreach(source IN LISTS sources)
+    # A vector kernel includes itself once for each target, so a unity build must leave it alone.
+    file(STRINGS ${source} includes_itself REGEX "include <hwy/foreach_target.h>")
+    if(includes_itself)
+      set_source_files_properties(${source} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+    endif()
+  endforeach()
   add_library(codonbayes_${name} STATIC ${sources})
   add_library(codonbayes::${name} ALIAS codonbayes_${name})
   target_include_directories(codonbayes_${name} PUBLIC ${PROJECT_SOURCE_DIR}/include PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})

@@ -13,7 +13,7 @@ for argument in "$@"; do
       packages+=(chromium fonts-liberation libbenchmark-dev libgmock-dev libgtest-dev librapidcheck-dev python3)
       cmake_options+=(-DBUILD_TESTING=ON)
       ;;
-    --lint) packages+=(clang-format clang-tidy flake8 git libomp-dev mypy shellcheck) ;;
+    --lint) packages+=(clang-format clang-tidy flake8 git jq libomp-dev mypy shellcheck) ;;
     --package) packages+=(dpkg-dev file) ;;
     --other-processors) packages+=(g++-aarch64-linux-gnu qemu-user) ;;
     --cluster) packages+=(hdf5-tools iproute2 munge slurm-client slurmctld slurmd snakemake) ;;

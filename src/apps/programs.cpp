@@ -5,7 +5,7 @@
 namespace codonbayes {
 namespace {
 
-constexpr double kMostIterations = 1e9;
+constexpr double kLongestRun = 1e9;
 
 OptionSpec output(std::string placeholder, std::string help) {
   return {.name = "output",
@@ -30,9 +30,9 @@ OptionSpec fdr() { return {"fdr", Kind::kReal, "False-discovery rate of the list
 std::vector<OptionSpec> with_length_options(std::vector<OptionSpec> first) {
   first.insert(
       first.end(),
-      {{"target-ess", Kind::kReal, "Stop once converged with this effective sample size [400]", 1, kMostIterations},
-       {"max-draws", Kind::kWhole, "Draws per chain after which to give up [50000]", 1, kMostIterations},
-       {"draws", Kind::kWhole, "Keep exactly this many draws per chain instead", 1, kMostIterations},
+      {{"target-ess", Kind::kReal, "Stop once converged with this effective sample size [400]", 1, kLongestRun},
+       {"max-draws", Kind::kWhole, "Draws per chain after which to give up [50000]", 1, kLongestRun},
+       {"draws", Kind::kWhole, "Keep exactly this many draws per chain instead", 1, kLongestRun},
        {"time-limit", Kind::kDuration, "Save and stop after this long, as in 23h", 0, 1e9},
        {"checkpoint-every", Kind::kDuration, "How often to save [60s]", 0, 1e9}});
   return first;
@@ -45,8 +45,7 @@ Program main_program(std::span<const Model> models) {
   const Argument tree{"TREE", "Their tree"};
   const OptionSpec mask_stops{"mask-stops", Kind::kFlag, "Treat stop codons inside sequences as missing"};
   const OptionSpec chains{"chains", Kind::kWhole, "Independent chains [4]", 1, 1024};
-  const OptionSpec warmup{"warmup", Kind::kWhole, "Iterations of warm-up per chain [found by the run]", 0,
-                          kMostIterations};
+  const OptionSpec warmup{"warmup", Kind::kWhole, "Iterations of warm-up per chain [found by the run]", 0, kLongestRun};
   return {
       .name = "codonbayes",
       .help = "Infers selection from a codon alignment and a tree. Make tables of a run with codonbayes-summarize.",

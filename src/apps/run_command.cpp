@@ -23,9 +23,9 @@ namespace codonbayes {
 namespace {
 
 /// One process's work on a run.
-class Job {
+class RunJob {
  public:
-  explicit Job(const RunOptions& options)
+  explicit RunJob(const RunOptions& options)
       : options_(options),
         threads_(options.threads ? *options.threads : usable_cpus()),
         display_(stderr, options.quiet),
@@ -161,7 +161,7 @@ class Job {
 
 int run_command(const Model& model, const Analysis& analysis, const RunOptions& options) {
   check_ranges(options);
-  Job job(options);
+  RunJob job(options);
   const AnalysisTexts texts = analysis_texts(model, analysis);
   std::optional<RunState> stored;
   try {
@@ -178,7 +178,7 @@ int run_command(const Model& model, const Analysis& analysis, const RunOptions& 
 
 int resume_command(const RunOptions& options) {
   check_ranges(options);
-  Job job(options);
+  RunJob job(options);
   std::optional<RunState> stored = job.load();
   if (!stored) {
     throw InputError({options.output.string()}, "there is no such run",

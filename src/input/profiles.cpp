@@ -12,20 +12,20 @@
 namespace codonbayes {
 namespace {
 
-using Columns = std::array<std::size_t, kAminoAcids>;
+using ProfileColumns = std::array<std::size_t, kAminoAcids>;
 
 /// `A`, `Ala`, or phydms's `PI_A`.
-std::array<std::string, 3> keys_of(std::size_t amino_acid) {
+std::array<std::string, 3> amino_acid_keys(std::size_t amino_acid) {
   constexpr std::string_view kThreeLetters = "alacysaspglupheglyhisilelysleumetasnproglnargserthrvaltrptyr";
   const std::string letter(1, to_lower(kAminoAcidLetters[amino_acid]));
   return {letter, "pi" + letter, std::string(kThreeLetters.substr(3 * amino_acid, 3))};
 }
 
-bool is_header(const Row& row) {
+bool names_amino_acids(const Row& row) {
   static const std::vector<std::string> all_keys = [] {
     std::vector<std::string> keys;
     for (std::size_t amino_acid = 0; amino_acid < kAminoAcids; ++amino_acid)
-      std::ranges::copy(keys_of(amino_acid), std::back_inserter(keys));
+      std::ranges::copy(amino_acid_keys(amino_acid), std::back_inserter(keys));
     return keys;
   }();
   const auto is_amino_acid = [](const Cell& cell) {
@@ -34,11 +34,11 @@ bool is_header(const Row& row) {
   return std::ranges::count_if(row, is_amino_acid) >= kAminoAcids / 2;
 }
 
-Columns find_columns(Source& source, const Table& table) {
-  Columns columns{};
+ProfileColumns find_profile_columns(Source& source, const Table& table) {
+  ProfileColumns columns{};
   std::vector<std::string> lacking;
   for (std::size_t amino_acid = 0; amino_acid < kAminoAcids; ++amino_acid) {
-    const auto column = table.column(keys_of(amino_acid));
+    const auto column = table.column(amino_acid_keys(amino_acid));
     if (!column) lacking.emplace_back(1, kAminoAcidLetters[amino_acid]);
     columns[amino_acid] = column.value_or(0);
   }
@@ -63,7 +63,7 @@ std::size_t normalise(Profile& profile) {
   return raised;
 }
 
-std::optional<Profile> read_values(Source& source, const Table& table, const Columns& columns, const Row& row,
+std::optional<Profile> read_values(Source& source, const Table& table, const ProfileColumns& columns, const Row& row,
                                    const std::string& site) {
   constexpr double kLargest = 1e9;
   const std::size_t faults_before = source.fault_count();
@@ -88,9 +88,9 @@ std::optional<Profile> read_values(Source& source, const Table& table, const Col
 }  // namespace
 
 std::vector<Profile> parse_profiles(Source& source, std::optional<std::size_t> sites, Notices& notices) {
-  const Table table(source, Table::first_row(is_header), "the columns site A C D E F G H I K L M N P Q R S T V W Y",
-                    notices);
-  const Columns columns = find_columns(source, table);
+  const Table table(source, Table::first_row(names_amino_acids),
+                    "the columns site A C D E F G H I K L M N P Q R S T V W Y", notices);
+  const ProfileColumns columns = find_profile_columns(source, table);
   const auto site_column = table.column(std::array<std::string, 3>{"site", "position", "pos"});
   const std::size_t rows = table.rows().size();
   if (sites && rows != *sites) {

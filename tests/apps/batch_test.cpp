@@ -16,8 +16,8 @@ using testing::ElementsAre;
 using testing::HasSubstr;
 
 const std::string kBatch = "codonbayes batch genes tree.nwk -o out ";
-const std::string kShort = "--model site-omega --chains 2 --warmup 5 --draws 20 ";
-const std::string kEndless = "--model site-omega --chains 1 --warmup 5 --draws 10000000 --checkpoint-every 0.02s ";
+const std::string kShortRuns = "--model site-omega --chains 2 --warmup 5 --draws 20 ";
+const std::string kEndlessRuns = "--model site-omega --chains 1 --warmup 5 --draws 10000000 --checkpoint-every 0.02s ";
 
 /// For the shell. It gives up after a minute.
 std::string await(const std::string& condition) {
@@ -76,11 +76,11 @@ TEST_F(Batch, FitsGiveWhatTheCommandGivesForEachGeneAndGoOnPastABadOne) {
 }
 
 TEST_F(Batch, ARunCanBeRepeatedAloneFromItsSeed) {
-  succeed(kBatch + kShort + "--seed 1 --reference d");
+  succeed(kBatch + kShortRuns + "--seed 1 --reference d");
   EXPECT_NE(row("long").at("seed"), row("no_d").at("seed"));
   EXPECT_EQ(row("long").at("converged"), "no");
   EXPECT_THAT(row("no_d").at("message"), HasSubstr("lacks the reference"));
-  succeed("codonbayes run genes/long.fasta tree.nwk -o r.h5 " + kShort + "--seed " + row("long").at("seed") +
+  succeed("codonbayes run genes/long.fasta tree.nwk -o r.h5 " + kShortRuns + "--seed " + row("long").at("seed") +
           " && codonbayes-summarize r.h5 -o alone --reference d");
   EXPECT_EQ(bytes_of(folder_ / "out/per-gene/long/sites.tsv"), bytes_of(folder_ / "alone/sites.tsv"));
   EXPECT_THAT(bytes_of(folder_ / "alone/parameters.tsv"), HasSubstr("\nomega\t" + row("long").at("omega") + '\t'));
@@ -88,7 +88,7 @@ TEST_F(Batch, ARunCanBeRepeatedAloneFromItsSeed) {
 
 TEST_F(Batch, ShardsSideBySideOrInFoldersApartGiveTheTableOfOneJob) {
   const auto batch = [](const std::string& more) {
-    return "codonbayes batch genes tree.nwk --seed 2 " + kShort + more;
+    return "codonbayes batch genes tree.nwk --seed 2 " + kShortRuns + more;
   };
   succeed(batch("-o one"));
   succeed(batch("-o out --shard 1/4 & ") + batch("-o out --shard 2/4 & ") + batch("-o out --shard 4/4 & ") +
@@ -102,23 +102,23 @@ TEST_F(Batch, ShardsSideBySideOrInFoldersApartGiveTheTableOfOneJob) {
 }
 
 TEST_F(Batch, RepeatingItDoesOnlyWhatIsNewAndReplacesNothingUnlessForced) {
-  succeed(kBatch + kShort);
+  succeed(kBatch + kShortRuns);
   const std::string log = bytes_of(folder_ / "out/per-gene/long/log.txt");
   const std::string seed = row("long").at("seed");
   succeed("cp genes/no_d.fa genes/new.fa && cp genes/no_d.fa genes/bad.fa && sed -i s/GCG/GCA/ genes/no_d.fa");
-  EXPECT_EQ(shell(kBatch + kShort).status, 2);
+  EXPECT_EQ(shell(kBatch + kShortRuns).status, 2);
   EXPECT_EQ(statuses(), "bad=done long=done new=done no_d=conflict ");
-  succeed(kBatch + kShort + "--force");
+  succeed(kBatch + kShortRuns + "--force");
   EXPECT_EQ(row("no_d").at("status"), "done");
   EXPECT_EQ(bytes_of(folder_ / "out/per-gene/long/log.txt"), log);
 
-  succeed("truncate -s 200 out/per-gene/long/record.tsv && " + kBatch + kShort);
+  succeed("truncate -s 200 out/per-gene/long/record.tsv && " + kBatch + kShortRuns);
   EXPECT_EQ(row("long").at("seed"), seed);
   EXPECT_NE(row("long").at("omega"), "NA");
 
-  refuse(kBatch + kShort + "--genetic-code 4", "differs in: genetic_code");
+  refuse(kBatch + kShortRuns + "--genetic-code 4", "differs in: genetic_code");
   put_bytes(folder_ / "tree.nwk", "((a,b),(c,d),(e,f));\n");
-  refuse(kBatch + kShort, "differs in: tree");
+  refuse(kBatch + kShortRuns, "differs in: tree");
   put_bytes(folder_ / "tree.nwk", "((a,b),(c,d),e,f);\n");
   succeed(kBatch + "--model site-omega --chains 2 --warmup 5 --draws 30 --force");
   EXPECT_EQ(row("long").at("seed"), seed);
@@ -157,10 +157,10 @@ TEST_F(Batch, AGeneAtItsMaximumLengthIsSummarizedAndAsksForNoFurtherTry) {
 
 TEST_F(Batch, ASignalOrTheTimeLimitSavesTheGenes) {
   const std::string started = await("test -f out/per-gene/long/run.h5");
-  EXPECT_EQ(shell(kBatch + kEndless + "--threads 1 & " + started + "kill -USR1 $!; wait $!").status, 75);
+  EXPECT_EQ(shell(kBatch + kEndlessRuns + "--threads 1 & " + started + "kill -USR1 $!; wait $!").status, 75);
   EXPECT_EQ(statuses(), "bad=unfinished long=unfinished no_d=unfinished ");
   EXPECT_THAT(folder_.names("out/per-gene/long"), ElementsAre("log.txt", "run.h5"));
-  const Outcome second = shell(kBatch + kEndless + "--time-limit 0.2s");
+  const Outcome second = shell(kBatch + kEndlessRuns + "--time-limit 0.2s");
   EXPECT_EQ(second.status, 75);
   EXPECT_THAT(second.err, HasSubstr("time limit"));
 }
@@ -172,8 +172,9 @@ TEST_F(Batch, ItGoesOnPastACrashAndTheLastGeneTakesOverTheThreads) {
   const std::string widened = "grep -q 'Resuming.*2 threads' out/per-gene/*/log.txt";
   const std::string started = await("test -f out/per-gene/long/run.h5 -a -f out/per-gene/bad/run.h5");
   const std::string crash = "kill -KILL " + a_child + "; ";
-  EXPECT_EQ(shell(kBatch + kEndless + "--threads 2 & " + started + crash + await(widened) + "kill $!; wait $!").status,
-            75);
+  EXPECT_EQ(
+      shell(kBatch + kEndlessRuns + "--threads 2 & " + started + crash + await(widened) + "kill $!; wait $!").status,
+      75);
   EXPECT_THAT(statuses(), AllOf(HasSubstr("=failed"), HasSubstr("=unfinished")));
   succeed(widened);
 }

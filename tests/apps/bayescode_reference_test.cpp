@@ -16,7 +16,6 @@ namespace codonbayes {
 namespace {
 
 const std::filesystem::path kSource = CODONBAYES_SOURCE_DIR;
-const std::filesystem::path kShared = kSource / ".." / "shared";
 
 /// All entries of all sites, shifted and scaled to have a mean of 0 and a sum of squares of 1.
 std::vector<double> standardised_profiles(const std::filesystem::path& path) {

@@ -13,8 +13,6 @@ using testing::AllOf;
 using testing::HasSubstr;
 using testing::Not;
 
-const std::filesystem::path kShared = std::filesystem::path(CODONBAYES_SOURCE_DIR) / ".." / "shared";
-
 class FitCommand : public InShell {
  protected:
   void simulate() const {

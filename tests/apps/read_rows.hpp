@@ -9,6 +9,9 @@
 
 namespace codonbayes {
 
+/// Real data and other programs' values. Tests on them are skipped where they are absent.
+inline const std::filesystem::path kShared = std::filesystem::path(CODONBAYES_SOURCE_DIR) / ".." / "shared";
+
 using Row = std::map<std::string, std::string>;
 
 /// The rows of a tab-separated table, by the names of its columns.

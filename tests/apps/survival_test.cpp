@@ -48,12 +48,12 @@ class Survival : public InShell {
 };
 
 const std::string kShort = " --chains 1 --warmup 1 --draws 3 --seed 1 --threads 1 --checkpoint-every 0";
-const std::string kRun = "codonbayes run genes/g.fa tree.nwk -o out/r.h5" + kShort;
+const std::string kThreeDraws = "codonbayes run genes/g.fa tree.nwk -o out/r.h5" + kShort;
 
-TEST_F(Survival, AKillAtAnyOperationOnFilesChangesNoDraw) { expect_to_survive(kRun, "out/r.h5", "kill", 1); }
+TEST_F(Survival, AKillAtAnyOperationOnFilesChangesNoDraw) { expect_to_survive(kThreeDraws, "out/r.h5", "kill", 1); }
 
 TEST_F(Survival, AFullDiskAtAnyOperationExitsWithOneAndChangesNoDraw) {
-  expect_to_survive(kRun + " --model dp-omega", "out/r.h5", "full", 1);
+  expect_to_survive(kThreeDraws + " --model dp-omega", "out/r.h5", "full", 1);
 }
 
 TEST_F(Survival, AFullDiskStopsABatch) {

@@ -51,8 +51,12 @@ void load_with(const std::string& part, const std::string& text) {
                                               {"tree", "(((a,b)x,d),(c,e)y);"}};
   texts[part] = text;
   const auto if_given = [&](const char* name) { return part == name ? name : ""; };
-  const InputFiles files{
-      "alignment", "tree", if_given("profiles"), if_given("traits"), if_given("calibrations"), 1, text.size() % 2 == 0};
+  const InputFiles files{.alignment = "alignment",
+                         .tree = "tree",
+                         .profiles = if_given("profiles"),
+                         .traits = if_given("traits"),
+                         .calibrations = if_given("calibrations"),
+                         .mask_stops = text.size() % 2 == 0};
   Dataset data;
   try {
     Notices notices;

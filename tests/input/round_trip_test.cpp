@@ -130,7 +130,7 @@ TEST(RoundTrip, TextsGiveBackTheDataset) {
 }
 
 /// The length of the path between each pair of taxa.
-std::map<std::pair<std::string, std::string>, double> distances(const Tree& tree) {
+std::map<std::pair<std::string, std::string>, double> distances_by_name(const Tree& tree) {
   const std::vector<int> ends = tree.subtree_ends();
   std::map<std::pair<std::string, std::string>, double> all;
   for (int a = 0; a < tree.size(); ++a) {
@@ -156,8 +156,8 @@ TEST(RoundTrip, PruningAndMergingTheRootKeepDistances) {
     }
     const Tree pruned = inputs.load().tree;
     RC_ASSERT(std::ranges::count(pruned.child_counts(), 1) == 0);
-    const auto expected = distances(whole);
-    for (const auto& [pair, distance] : distances(merge_root_branches(pruned))) {
+    const auto expected = distances_by_name(whole);
+    for (const auto& [pair, distance] : distances_by_name(merge_root_branches(pruned))) {
       RC_ASSERT(std::abs(distance - expected.at(pair)) <= 1e-12 * distance);
     }
   });

@@ -32,8 +32,15 @@ struct Inputs {
                                                              {"traits", &traits},
                                                              {"calibrations", &calibrations}};
     const auto if_given = [&](const std::string& name) { return texts.at(name)->empty() ? "" : name; };
-    return load_dataset({"alignment", "tree", if_given("profiles"), if_given("traits"), if_given("calibrations"),
-                         genetic_code, mask_stops, outgroup, foregrounds},
+    return load_dataset({.alignment = "alignment",
+                         .tree = "tree",
+                         .profiles = if_given("profiles"),
+                         .traits = if_given("traits"),
+                         .calibrations = if_given("calibrations"),
+                         .genetic_code = genetic_code,
+                         .mask_stops = mask_stops,
+                         .outgroup = outgroup,
+                         .foregrounds = foregrounds},
                         notices, [&](const std::filesystem::path& path) { return *texts.at(path.string()); });
   }
 

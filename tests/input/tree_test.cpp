@@ -5,7 +5,7 @@ namespace codonbayes {
 namespace {
 
 std::string read(const std::string& tree) { return Inputs{.tree = tree}.read("tree"); }
-std::string refusal(const std::string& tree) { return Inputs{.tree = tree}.refusal(); }
+std::string tree_refusal(const std::string& tree) { return Inputs{.tree = tree}.refusal(); }
 
 TEST(TreeFormats, AllGiveTheSameTree) {
   for (const char* text :
@@ -20,20 +20,20 @@ TEST(TreeFormats, AllGiveTheSameTree) {
 }
 
 TEST(TreeFormats, FaultsAreLocated) {
-  EXPECT_THAT(refusal("((ant,bee),\n(cow,dog);"), says("tree:2:10", "parenthesis still open"));
-  EXPECT_THAT(refusal("((ant,bee),cow),dog);"), says("tree:1:16", "parentheses"));
-  EXPECT_THAT(refusal("(ant:1 bee:1,cow,dog);"), says("comma", "bee"));
-  EXPECT_THAT(refusal("(ant:0.1x,bee:-1,cow:nan,dog,dog,);"),
+  EXPECT_THAT(tree_refusal("((ant,bee),\n(cow,dog);"), says("tree:2:10", "parenthesis still open"));
+  EXPECT_THAT(tree_refusal("((ant,bee),cow),dog);"), says("tree:1:16", "parentheses"));
+  EXPECT_THAT(tree_refusal("(ant:1 bee:1,cow,dog);"), says("comma", "bee"));
+  EXPECT_THAT(tree_refusal("(ant:0.1x,bee:-1,cow:nan,dog,dog,);"),
               says("'0.1x'", "'bee' has the negative", "'nan'", "duplicate tip 'dog'", "no name"));
-  EXPECT_THAT(refusal("(ant,'bee,cow,dog);"), says("tree:1:6", "quote"));
-  EXPECT_THAT(refusal("(ant,bee[,cow,dog);"), says("tree:1:9", "comment"));
-  EXPECT_THAT(refusal("(ant,bee,cow,dog);\n(ant,cow,bee,dog);"), says("more than one tree"));
-  EXPECT_THAT(refusal(kFasta), says("no tree"));
-  EXPECT_THAT(refusal("(1,2,3,9);"), says("tip 9"));
+  EXPECT_THAT(tree_refusal("(ant,'bee,cow,dog);"), says("tree:1:6", "quote"));
+  EXPECT_THAT(tree_refusal("(ant,bee[,cow,dog);"), says("tree:1:9", "comment"));
+  EXPECT_THAT(tree_refusal("(ant,bee,cow,dog);\n(ant,cow,bee,dog);"), says("more than one tree"));
+  EXPECT_THAT(tree_refusal(kFasta), says("no tree"));
+  EXPECT_THAT(tree_refusal("(1,2,3,9);"), says("tip 9"));
 }
 
 TEST(TreeNames, TheNearestIsSuggested) {
-  EXPECT_THAT(refusal("(ant,bee,cow,elk,Dogs,yak);"), says("'dog' has no tip", "nearest name is 'Dogs'"));
+  EXPECT_THAT(tree_refusal("(ant,bee,cow,elk,Dogs,yak);"), says("'dog' has no tip", "nearest name is 'Dogs'"));
 }
 
 TEST(TreeNames, ANumberIsAPositionOnlyIfNoNumberIsAName) {
@@ -55,7 +55,7 @@ TEST(TreeMarks, AllNotationsAgree) {
 TEST(TreeMarks, TheInnermostHolds) {
   EXPECT_EQ(read("(((ant,bee#3)$2,cow)$1,dog);"), "(((ant#2,bee#3)N2#2,cow#1)N1#1,dog)Root;");
   EXPECT_EQ(read("(ant{Reference},bee{Test},cow,dog);"), "(ant#2,bee#1,cow,dog)Root;");
-  EXPECT_THAT(refusal("(ant#1 #2,bee:1#x,cow,dog);"), says("two different marks", "'#x' is not a mark"));
+  EXPECT_THAT(tree_refusal("(ant#1 #2,bee:1#x,cow,dog);"), says("two different marks", "'#x' is not a mark"));
 }
 
 TEST(TreeMarks, ASequencesNameIsNoMark) {
@@ -66,7 +66,7 @@ TEST(Pruning, AddsLengthsAndKeepsMarks) {
   const Inputs inputs{.tree = "((((ant:1,elk:9)x:2#1,bee:1)y:1,((cow:1,dog:1)z:1,yak:9#2)w:4)top:5,fox:1);"};
   EXPECT_EQ(inputs.read("tree"), "((ant#1:3,bee:1)y:1,(cow:1,dog:1)z:5)top;");
   EXPECT_THAT(inputs.notices(), says("Pruned 3 tips", "elk, yak, fox", "removed 1 marked branch"));
-  EXPECT_THAT(refusal("((ant#2,elk)#1,bee,cow,dog);"), says("marks 2 and 1"));
+  EXPECT_THAT(tree_refusal("((ant#2,elk)#1,bee,cow,dog);"), says("marks 2 and 1"));
 }
 
 TEST(Pruning, LeavesAnUnrootedTreeUnrooted) {

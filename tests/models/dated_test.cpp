@@ -20,19 +20,19 @@ const Model& mutsel_ne() { return model_named("mutsel-ne"); }
 const Model& node_omega() { return model_named("node-omega"); }
 
 // ((n2, n3)n1, (n5, (n7, n8)n6)n4)root
-const std::vector<int> kParents{0, 1, 1, 0, 4, 4, 6, 6};
+const std::vector<int> kRootedParents{0, 1, 1, 0, 4, 4, 6, 6};
 const std::vector<double> kDurations{0.6, 0.4, 0.4, 0.25, 0.75, 0.5, 0.25, 0.25};
 const Trait kComplete{"mass", {1, 2, 3, 4, 6}};
 const Trait kWithGaps{"span", {NAN, 0.5, 0.2, NAN, 0.1}};
 
-Analysis on_gaps(const Model& model, std::size_t sites, const std::vector<double>& lengths = {}) {
-  const Tree tree = tree_from_parents(kParents, lengths);
+Analysis rooted_on_gaps(const Model& model, std::size_t sites, const std::vector<double>& lengths = {}) {
+  const Tree tree = tree_from_parents(kRootedParents, lengths);
   return {{{}, gaps_for(tree, sites), tree}, model.default_settings()};
 }
 
 /// Priors under which small data sets are neither empty of change nor saturated, and that do not depend on the data.
 Analysis for_joint_test(const Model& model, std::size_t sites) {
-  Analysis analysis = on_gaps(model, sites);
+  Analysis analysis = rooted_on_gaps(model, sites);
   analysis.settings["prior-root-rate-median"] = 0.5;
   analysis.settings["prior-root-rate-log-sd"] = 0.4;
   analysis.settings["prior-deviation-scale"] = 0.6;
@@ -57,7 +57,7 @@ TEST(DatedJointLaw, FreeProfilesWithTraitsAndCalibrations) {
 
 TEST(DatedJointLaw, MeasuredProfilesWithFixedAges) {
   Analysis analysis = for_joint_test(mutsel_ne(), 10);
-  analysis.data.tree = tree_from_parents(kParents, kDurations);
+  analysis.data.tree = tree_from_parents(kRootedParents, kDurations);
   analysis.data.profiles = random_profiles(10, 0.5);
   analysis.settings["fixed-ages"] = true;
   analysis.settings["prior-root-ne-log-sd"] = 0.5;
@@ -144,7 +144,7 @@ double half_t(double x) { return x / std::sqrt(2 + x * x); }
 
 TEST(DatedPrior, IsThePosteriorOfGaps) {
   for (const Model* model : {&mutsel_ne(), &node_omega()}) {
-    Analysis analysis = on_gaps(*model, 3);
+    Analysis analysis = rooted_on_gaps(*model, 3);
     analysis.data.traits = {{"unseen", std::vector<double>(5, NAN)}};
     analysis.settings["prior-largest-change"] = 100.0;
     const std::string effect = model == &mutsel_ne() ? "log_ne" : "log_omega";
@@ -169,7 +169,7 @@ TEST(DatedPrior, IsThePosteriorOfGaps) {
 }
 
 TEST(DatedPrior, PutsTheStatedMassBeyondSoftBoundsAndNoneBeyondHardOnes) {
-  Analysis analysis = on_gaps(node_omega(), 50);
+  Analysis analysis = rooted_on_gaps(node_omega(), 50);
   analysis.data = node_omega().simulate(for_joint_test(node_omega(), 50), 1).data;
   analysis.data.traits = {kComplete};
   analysis.data.calibrations = {{0, 60, 100, 0.1, 0.2}};
@@ -186,7 +186,7 @@ TEST(DatedPrior, PutsTheStatedMassBeyondSoftBoundsAndNoneBeyondHardOnes) {
 }
 
 TEST(DatedPrior, FollowsItsOptionsAndTheScaleOfEachTrait) {
-  Analysis analysis = on_gaps(mutsel_ne(), 1);
+  Analysis analysis = rooted_on_gaps(mutsel_ne(), 1);
   analysis.data.profiles = random_profiles(1, 1);
   analysis.data.tree.nodes[4].mark = 1;
   analysis.data.traits = {{"grams", {1e6, 3e6, NAN, NAN, 5e6}}};
@@ -209,7 +209,7 @@ TEST(DatedPrior, FollowsItsOptionsAndTheScaleOfEachTrait) {
 
 TEST(Dated, DrawsTraitsAcrossABranchOfNoLength) {
   // With n4 at the root's age, the root, n1 and n6 have their Brownian law given tips that are all 0 but one.
-  Analysis analysis = on_gaps(node_omega(), 1, {0.5, 0.5, 0.5, 1e-8, 1, 0.5, 0.5, 0.5});
+  Analysis analysis = rooted_on_gaps(node_omega(), 1, {0.5, 0.5, 0.5, 1e-8, 1, 0.5, 0.5, 0.5});
   analysis.data.traits = {{"size", {0, 0, 3, 0, 0}}};
   analysis.settings["fixed-ages"] = true;
   analysis.settings["prior-root-trait-sd"] = 1e4;
@@ -221,7 +221,7 @@ TEST(Dated, DrawsTraitsAcrossABranchOfNoLength) {
 }
 
 TEST(Dated, SimulatesTraitsGivenFixedValuesThatTheyCovaryWith) {
-  Analysis analysis = on_gaps(node_omega(), 1, kDurations);
+  Analysis analysis = rooted_on_gaps(node_omega(), 1, kDurations);
   analysis.fixed = {{"covariance", {1, 0, -1, 0, 0.1, 0, -1, 0, 1.000001}},
                     {"log_omega", {0, 1, 2, 0, -1, 0, 0, 0, 0}}};
   const Quantities truth = named_draw(*node_omega().simulate(analysis, 1).truth);
@@ -241,7 +241,7 @@ TEST(Dated, LikelihoodAndPredictedOmegaAreThoseOfDenseMatrices) {
   const std::vector<double> log_values{0.3, -0.9, 0.5, -0.9, 0.1, 1.4, 0.2, -0.3, 0.7};
   for (const Model* model : {&mutsel_ne(), &node_omega()}) {
     const bool is_ne = model == &mutsel_ne();
-    Analysis analysis = on_gaps(*model, 4, kDurations);
+    Analysis analysis = rooted_on_gaps(*model, 4, kDurations);
     if (is_ne) analysis.data.profiles = random_profiles(4, 0.3);
     analysis.fixed = {{"nucleotide_frequencies", {0.1, 0.2, 0.3, 0.4}},
                       {"exchangeabilities", {1, 4, 1, 2, 5, 1}},
@@ -260,7 +260,7 @@ TEST(Dated, LikelihoodAndPredictedOmegaAreThoseOfDenseMatrices) {
       const dense::Vector root = dense::equilibrium(parameters);
       std::vector<dense::Matrix> transitions(1);
       for (int node = 1; node < data.tree.size(); ++node) {
-        const double top = log_values[kParents[node - 1]];
+        const double top = log_values[kRootedParents[node - 1]];
         const double bottom = log_values[node];
         value = top == bottom ? std::exp(top) : (std::exp(top) - std::exp(bottom)) / (top - bottom);
         transitions.push_back(dense::exponential(dense::generator(parameters), kDurations[node - 1]));
@@ -278,7 +278,7 @@ TEST(Dated, LikelihoodAndPredictedOmegaAreThoseOfDenseMatrices) {
 }
 
 TEST(Dated, SimulatesTheTraitsThatAFixedCovarianceImplies) {
-  Analysis analysis = on_gaps(node_omega(), 1, kDurations);
+  Analysis analysis = rooted_on_gaps(node_omega(), 1, kDurations);
   analysis.fixed["covariance"] = {1, 0, -0.6, 0, 0.25, 0.2, -0.6, 0.2, 1};
   const Simulation simulation = node_omega().simulate(analysis, 1);
   const Quantities truth = named_draw(*simulation.truth);
@@ -289,7 +289,7 @@ TEST(Dated, SimulatesTheTraitsThatAFixedCovarianceImplies) {
 }
 
 TEST(Dated, TakesTiedAndSkewedTraits) {
-  Analysis analysis = on_gaps(node_omega(), 1);
+  Analysis analysis = rooted_on_gaps(node_omega(), 1);
   analysis.data.traits = {{"litter", {1, 1, 4, 6, 1}}, {"maturity", {2, 2, 0.5, NAN, 2}}};
   EXPECT_NO_THROW(node_omega().make_sampler(analysis, {}));
   analysis.data.traits = {{"adult", {20, 300, 1800, 1.36e8, NAN}}, {"newborn", {1.2, 6, 40, 2e6, NAN}}};
@@ -298,7 +298,7 @@ TEST(Dated, TakesTiedAndSkewedTraits) {
 
 TEST(Dated, NamesWhatIsWrongWithItsInputs) {
   const auto refuses = [](const std::function<void(Analysis&)>& spoil, const std::string& text) {
-    Analysis analysis = on_gaps(mutsel_ne(), 3, kDurations);
+    Analysis analysis = rooted_on_gaps(mutsel_ne(), 3, kDurations);
     spoil(analysis);
     EXPECT_THAT([&] { mutsel_ne().make_sampler(analysis, {}); }, ThrowsMessage<InputError>(HasSubstr(text)));
   };

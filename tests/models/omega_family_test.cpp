@@ -16,7 +16,8 @@ namespace codonbayes {
 namespace {
 
 /// ((A, B#1), (C, (D, E)#1)). The branches at the root merge, unless one of them is marked too.
-Analysis on_gaps(const Model& model, std::size_t sites, const Settings& changes = {}, bool marked_at_root = false) {
+Analysis marked_on_gaps(const Model& model, std::size_t sites, const Settings& changes = {},
+                        bool marked_at_root = false) {
   Tree tree = tree_from_parents({0, 1, 1, 0, 4, 4, 6, 6});
   tree.nodes[3].mark = tree.nodes[6].mark = 1;
   tree.nodes[1].mark = marked_at_root ? 2 : 0;
@@ -37,7 +38,7 @@ Analysis with_given_frequencies(Analysis analysis) {
 Model fitness_model(bool by_codon) {
   const auto rates = [by_codon](const Analysis& analysis) {
     const Model& m0 = model_named("m0");
-    static const Dataset kCounted = m0.simulate(with_given_frequencies(on_gaps(m0, 2000)), 1).data;
+    static const Dataset kCounted = m0.simulate(with_given_frequencies(marked_on_gaps(m0, 2000)), 1).data;
     return fitness_rates(kCounted, analysis.settings, by_codon);
   };
   return define_omega_model("fitness", "", [](const Tree&) { return one_omega(); }, {fitness_rate_options(), rates});
@@ -45,7 +46,8 @@ Model fitness_model(bool by_codon) {
 
 void expect_joint_law(const std::string& name, const Settings& changes, bool marked_at_root, int replicates) {
   const Model& model = model_named(name);
-  expect_joint_law_is_kept(model, with_given_frequencies(on_gaps(model, 8, changes, marked_at_root)), replicates, 2);
+  expect_joint_law_is_kept(model, with_given_frequencies(marked_on_gaps(model, 8, changes, marked_at_root)), replicates,
+                           2);
 }
 
 using namespace std::string_literals;
@@ -64,7 +66,7 @@ TEST(FamilyJointLaw, ClassesThatChangePlaces) {
 
 TEST(FamilyJointLaw, ObservedFitnesses) {
   const Model model = fitness_model(/*by_codon=*/false);
-  expect_joint_law_is_kept(model, on_gaps(model, 8), 700, 2);
+  expect_joint_law_is_kept(model, marked_on_gaps(model, 8), 700, 2);
 }
 
 // Half a minute: --gtest_also_run_disabled_tests --gtest_filter='*EveryModel'
@@ -77,7 +79,7 @@ TEST(FamilyJointLaw, DISABLED_EveryModel) {
   }
   for (const bool by_codon : {false, true}) {
     const Model model = fitness_model(by_codon);
-    expect_joint_law_is_kept(model, on_gaps(model, 8, {{"fitness", "estimated"s}}), 1000, 1);
+    expect_joint_law_is_kept(model, marked_on_gaps(model, 8, {{"fitness", "estimated"s}}), 1000, 1);
   }
 }
 
@@ -87,18 +89,18 @@ TEST(FamilyPrior, IsThePosteriorOfGaps) {
   const auto omega_below = [](double cut) { return normal_below(std::log(cut / 0.3) / 1.5); };
   const Model& m2a = model_named("m2a");
   expect_prior_means(
-      m2a, on_gaps(m2a, 1, {{"prior-selection-probability", 0.7}}), 500,
+      m2a, marked_on_gaps(m2a, 1, {{"prior-selection-probability", 0.7}}), 500,
       {share_below("kappa", 1, normal_below(std::log(1 / 2.5) / 1.25)),
        share_below("omega0", 0.1, omega_below(0.1) / omega_below(1)), share_below("p2", 0.2, 1 - 0.8 * 0.8),
        share_below("p_positive", 0.5, 0.3), share_below("omega2", 7, 0.3 + 0.7 * (2 * normal_below(1) - 1)),
        share_below("branch_length_mean", 0.3, normal_below(std::log(0.3 / 0.2) / 0.4))});
   // The lowest and the highest of three.
   const Model& m3 = model_named("m3");
-  expect_prior_means(m3, on_gaps(m3, 1), 500,
+  expect_prior_means(m3, marked_on_gaps(m3, 1), 500,
                      {share_below("omega0", 0.1, 1 - std::pow(1 - omega_below(0.1), 3)),
                       share_below("omega2", 1, std::pow(omega_below(1), 3))});
   const Model& free_ratio = model_named("free-ratio");
-  expect_prior_means(free_ratio, on_gaps(free_ratio, 1), 300, {share_below("omega_n2", 1, omega_below(1))});
+  expect_prior_means(free_ratio, marked_on_gaps(free_ratio, 1), 300, {share_below("omega_n2", 1, omega_below(1))});
 }
 
 const std::vector<double>& site_column(const Sampler& sampler, const Values& state, const std::string& column) {
@@ -109,7 +111,7 @@ const std::vector<double>& site_column(const Sampler& sampler, const Values& sta
 // At the true parameters and histories, a conditional probability and its event are uncorrelated with their difference.
 TEST(FamilySites, ProbabilityIsCalibrated) {
   const Model& model = model_named("branch-site-a");
-  const Analysis analysis = on_gaps(model, 50, {{"synonymous-classes", 2L}});
+  const Analysis analysis = marked_on_gaps(model, 50, {{"synonymous-classes", 2L}});
   SampleMean error;
   SampleMean error_by_probability;
   SampleMean certain;
@@ -133,7 +135,7 @@ TEST(FamilySites, ProbabilityIsCalibrated) {
 TEST(Family, ReportsTheLikelihoodOfItsDraws) {
   for (const std::string name : {"free-ratio", "branch"}) {
     const Model& model = model_named(name);
-    Analysis analysis = with_given_frequencies(on_gaps(model, 30, {}, /*marked_at_root=*/true));
+    Analysis analysis = with_given_frequencies(marked_on_gaps(model, 30, {}, /*marked_at_root=*/true));
     const Simulation simulation = model.simulate(analysis, 3);
     analysis.data.alignment = simulation.data.alignment;
     const Quantities truth = named_draw(*simulation.truth);
@@ -153,7 +155,7 @@ TEST(Family, ReportsTheLikelihoodOfItsDraws) {
 
 TEST(Family, HoldsFixedValues) {
   const Model& model = model_named("m2a");
-  Analysis analysis = on_gaps(model, 20);
+  Analysis analysis = marked_on_gaps(model, 20);
   analysis.data = model.simulate(analysis, 1).data;
   analysis.fixed = {{"p2", {0}}, {"kappa", {3}}, {"branch_length_mean", {0.1}}};
   const auto sampler = model.make_sampler(analysis, {});
@@ -169,7 +171,7 @@ TEST(Family, HoldsFixedValues) {
 
 TEST(Family, GivesNamesThatARunFileCanHold) {
   const Model& model = model_named("free-ratio");
-  Analysis analysis = on_gaps(model, 1);
+  Analysis analysis = marked_on_gaps(model, 1);
   analysis.data.tree.nodes[2].name = "A/1";
   analysis.data.tree.nodes[3].name = "A_1";
   analysis.fixed = {{"omega_A/1", {2}}, {"omega_A_1", {3}}};
@@ -182,7 +184,7 @@ TEST(Family, GivesNamesThatARunFileCanHold) {
 TEST(Family, IsReproducible) {
   for (const std::string name : {"m8", "free-ratio"}) {
     const Model& model = model_named(name);
-    Analysis analysis = on_gaps(model, 300, {{"synonymous-classes", 2L}});
+    Analysis analysis = marked_on_gaps(model, 300, {{"synonymous-classes", 2L}});
     analysis.data = model.simulate(analysis, 1).data;
     expect_reproducible(model, analysis);
   }

@@ -17,10 +17,10 @@ const Model& site_omega() { return model_named("site-omega"); }
 const Model& dp_omega() { return model_named("dp-omega"); }
 
 // (A, (B, C), (D, E))
-const std::vector<int> kParents{0, 0, 2, 2, 0, 5, 5};
+const std::vector<int> kUnrootedParents{0, 0, 2, 2, 0, 5, 5};
 
-Analysis on_gaps(const Model& model, std::size_t sites, const Settings& changes = {}) {
-  const Tree tree = tree_from_parents(kParents);
+Analysis unrooted_on_gaps(const Model& model, std::size_t sites, const Settings& changes = {}) {
+  const Tree tree = tree_from_parents(kUnrootedParents);
   Analysis analysis{{{}, gaps_for(tree, sites), tree}, model.default_settings()};
   analysis.settings["prior-branch-median"] = 0.2;
   analysis.settings["prior-branch-log-sd"] = 0.4;
@@ -30,38 +30,41 @@ Analysis on_gaps(const Model& model, std::size_t sites, const Settings& changes 
 
 TEST(OmegaJointLaw, OneForTheGene) {
   expect_joint_law_is_kept(
-      mutsel_omega(), on_gaps(mutsel_omega(), 10, {{"prior-dp-concentration-mean", 2.0}, {"prior-omega-mean", 2.0}}),
-      1500, 2);
+      mutsel_omega(),
+      unrooted_on_gaps(mutsel_omega(), 10, {{"prior-dp-concentration-mean", 2.0}, {"prior-omega-mean", 2.0}}), 1500, 2);
 }
 
 TEST(OmegaJointLaw, SparseClasses) {
   const Settings settings{{"omega-classes", 3L}, {"prior-dp-concentration-mean", 2.0}, {"prior-omega-mean", 3.0}};
-  expect_joint_law_is_kept(mutsel_omega(), on_gaps(mutsel_omega(), 10, settings), 1500, 2);
+  expect_joint_law_is_kept(mutsel_omega(), unrooted_on_gaps(mutsel_omega(), 10, settings), 1500, 2);
 }
 
 TEST(OmegaJointLaw, FreeClassesOnMeasuredProfiles) {
-  Analysis analysis = on_gaps(
+  Analysis analysis = unrooted_on_gaps(
       mutsel_omega(), 10, {{"omega-classes", 2L}, {"prior-bayescode-omega-classes", true}, {"prior-omega-shape", 2.0}});
   analysis.data.profiles = random_profiles(10, 1);
   expect_joint_law_is_kept(mutsel_omega(), analysis, 1500, 3);
 }
 
-TEST(OmegaJointLaw, GammaForEachSite) { expect_joint_law_is_kept(site_omega(), on_gaps(site_omega(), 12), 2000, 3); }
+TEST(OmegaJointLaw, GammaForEachSite) {
+  expect_joint_law_is_kept(site_omega(), unrooted_on_gaps(site_omega(), 12), 2000, 3);
+}
 
 TEST(OmegaJointLaw, DirichletProcess) {
-  expect_joint_law_is_kept(dp_omega(), on_gaps(dp_omega(), 12, {{"prior-dp-concentration-mean", 2.0}}), 2000, 2);
+  expect_joint_law_is_kept(dp_omega(), unrooted_on_gaps(dp_omega(), 12, {{"prior-dp-concentration-mean", 2.0}}), 2000,
+                           2);
 }
 
 TEST(OmegaPrior, IsThePosteriorOfGaps) {
-  expect_prior_means(mutsel_omega(), on_gaps(mutsel_omega(), 2), 500,
+  expect_prior_means(mutsel_omega(), unrooted_on_gaps(mutsel_omega(), 2), 500,
                      {share_below("omega_star", 0.5, 1 - std::exp(-0.5))});
   // With two classes, the second one's weight is Beta(0.1, 1).
   expect_prior_means(
-      mutsel_omega(), on_gaps(mutsel_omega(), 4, {{"omega-classes", 2L}}), 1000,
+      mutsel_omega(), unrooted_on_gaps(mutsel_omega(), 4, {{"omega-classes", 2L}}), 1000,
       {share_below("class_omega[2]", 2, 1 - std::exp(-2)), share_below("class_weight[2]", 0.01, std::pow(0.01, 0.1))});
   for (const Model* model : {&site_omega(), &dp_omega()}) {
     expect_prior_means(
-        *model, on_gaps(*model, 4), 1000,
+        *model, unrooted_on_gaps(*model, 4), 1000,
         {share_below("omega_mean", 0.5, 1 - std::exp(-0.5)),
          share_below("omega_dispersion", 2, 1 - std::exp(-2)),
          {"omega over its mean", [](const Quantities& draw) { return draw.at("omega") / draw.at("omega_mean"); }, 1}});
@@ -92,13 +95,14 @@ TEST(SiteProbability, IsCalibrated) {
     EXPECT_TRUE(error_by_probability.agrees_with(0)) << model.name;
     EXPECT_GT(information.mean(), 0.02) << model.name;
   };
-  check(mutsel_omega(), on_gaps(mutsel_omega(), 2, {{"omega-classes", 3L}, {"prior-omega-mean", 4.0}}), "omega_star");
-  check(site_omega(), on_gaps(site_omega(), 2), "omega");
-  check(dp_omega(), on_gaps(dp_omega(), 3, {{"prior-dp-concentration-mean", 1.0}}), "omega");
+  check(mutsel_omega(), unrooted_on_gaps(mutsel_omega(), 2, {{"omega-classes", 3L}, {"prior-omega-mean", 4.0}}),
+        "omega_star");
+  check(site_omega(), unrooted_on_gaps(site_omega(), 2), "omega");
+  check(dp_omega(), unrooted_on_gaps(dp_omega(), 3, {{"prior-dp-concentration-mean", 1.0}}), "omega");
 }
 
 TEST(SiteProbability, IsNotGivenWhereTheGeneHasOneOmega) {
-  Analysis analysis = on_gaps(mutsel_omega(), 2);
+  Analysis analysis = unrooted_on_gaps(mutsel_omega(), 2);
   analysis.fixed["omega_star"] = {2};
   const Simulation simulation = mutsel_omega().simulate(analysis, 1);
   const auto& variables = simulation.truth->schema().state;
@@ -107,7 +111,7 @@ TEST(SiteProbability, IsNotGivenWhereTheGeneHasOneOmega) {
 }
 
 TEST(Omega, IsReproducible) {
-  Analysis analysis = on_gaps(mutsel_omega(), 300, {{"omega-classes", 3L}});
+  Analysis analysis = unrooted_on_gaps(mutsel_omega(), 300, {{"omega-classes", 3L}});
   analysis.data = mutsel_omega().simulate(analysis, 1).data;
   expect_reproducible(mutsel_omega(), analysis);
   for (const Model* model : {&site_omega(), &dp_omega()})
@@ -115,8 +119,8 @@ TEST(Omega, IsReproducible) {
 }
 
 TEST(Omega, LikelihoodIsThatOfDenseMatrices) {
-  Analysis analysis = on_gaps(mutsel_omega(), 1);
-  analysis.data.tree = tree_from_parents(kParents, std::vector(7, 0.3));
+  Analysis analysis = unrooted_on_gaps(mutsel_omega(), 1);
+  analysis.data.tree = tree_from_parents(kUnrootedParents, std::vector(7, 0.3));
   analysis.data.alignment = alignment_from_columns(analysis.data.tree, {"GCT GTT GCC GAT TCT"});
   analysis.data.profiles = random_profiles(1, 0.5);
   analysis.fixed = {{"nucleotide_frequencies", {0.1, 0.2, 0.3, 0.4}},
@@ -133,8 +137,8 @@ TEST(Omega, LikelihoodIsThatOfDenseMatrices) {
 
 TEST(Omega, LikelihoodSumsOverTheLawOfOmega) {
   const auto likelihood = [](const Model& model, const Arrays& fixed, const Settings& settings = {}) {
-    Analysis analysis = on_gaps(model, 1, settings);
-    analysis.data.tree = tree_from_parents(kParents, std::vector(7, 0.1));
+    Analysis analysis = unrooted_on_gaps(model, 1, settings);
+    analysis.data.tree = tree_from_parents(kUnrootedParents, std::vector(7, 0.1));
     analysis.data.alignment = alignment_from_columns(analysis.data.tree, {"GCT GTT GCC GAT TCT"});
     if (&model == &mutsel_omega()) analysis.data.profiles = random_profiles(1, 0.5);
     analysis.fixed = {{"nucleotide_frequencies", {0.1, 0.2, 0.3, 0.4}}, {"exchangeabilities", {1, 4, 1, 2, 5, 1}}};

@@ -12,7 +12,7 @@ namespace codonbayes {
 namespace {
 
 // (A, (B, C), ((D, E), F))
-const std::vector<int> kParents{0, 0, 2, 2, 0, 5, 6, 6, 5};
+const std::vector<int> kSixTips{0, 0, 2, 2, 0, 5, 6, 6, 5};
 const std::vector<std::string> kColumns{
     "GCT GCT GCT GCT GCT GCT", "GCT GCC GTT GCT ACT GCA", "TGG CAT AAA TTC GGA ATG", "TCA AGT AGC TCG TCA AGT",
     "TGG TGG TAC TGG TGG TGG", "--- GCT --- --- --- GAT", "--- --- --- --- --- ---", "AAA/AAG GCT GCT/GTT TGG --- CCC",
@@ -48,7 +48,7 @@ TEST(Likelihood, MatchesDenseExponentialsOnStiffProfilesAndExtremeBranches) {
   }
   for (const std::vector<double>& lengths :
        {std::vector(9, 1e-4), std::vector(9, 25.0), std::vector{1e-4, 0.01, 25.0, 0.3, 1e-3, 2.0, 1e-4, 0.05, 0.1}}) {
-    const Tree tree = tree_from_parents(kParents, lengths);
+    const Tree tree = tree_from_parents(kSixTips, lengths);
     const Alignment alignment = alignment_from_columns(tree, kColumns);
     for (const AminoAcidVector& profile : profiles) {
       expect_dense_likelihoods(tree, alignment, OneProfile(tree, alignment.sites, profile), 1e-7);
@@ -57,14 +57,14 @@ TEST(Likelihood, MatchesDenseExponentialsOnStiffProfilesAndExtremeBranches) {
 }
 
 TEST(Likelihood, FollowsEachBranchsOwnRates) {
-  const Tree tree = tree_from_parents(kParents, std::vector(9, 0.2));
+  const Tree tree = tree_from_parents(kSixTips, std::vector(9, 0.2));
   const Alignment alignment = alignment_from_columns(tree, kColumns);
   const AminoAcidVector profile = log_profile_of({{'A', 0.6}, {'S', 0.2}}, 0.01);
   expect_dense_likelihoods(tree, alignment, OneProfile(tree, alignment.sites, profile, {0.3, 1, 4}), 1e-7);
 }
 
 TEST(Likelihood, IsCloseWhenQuickHoweverUnfitTheUnseenCodons) {
-  const Tree tree = tree_from_parents(kParents, {0.5, 0.01, 2, 0.3, 0.05, 1, 0.1, 0.05, 0.1});
+  const Tree tree = tree_from_parents(kSixTips, {0.5, 0.01, 2, 0.3, 0.05, 1, 0.1, 0.05, 0.1});
   const Alignment alignment = alignment_from_columns(tree, {kColumns[0], kColumns[1], kColumns[3]});
   const AminoAcidVector profile =
       log_profile_of({{'A', 0.6}, {'S', 0.2}, {'T', 0.1}, {'V', 1e-3}, {'G', 1e-8}, {'D', 1e-9}, {'P', 1e-20}}, 1e-100);
@@ -82,7 +82,7 @@ TEST(Likelihood, SurvivesAPolytomyWhoseFirstChildrenMislead) {
 TEST(CappedLikelihood, IsTheLikelihoodWhereNothingIsCapped) {
   // On the shortest branches, single precision runs out of range and double has to take over.
   for (const double length : {1e-8, 1e-3, 0.05, 10.0}) {
-    const Tree tree = tree_from_parents(kParents, std::vector(9, length));
+    const Tree tree = tree_from_parents(kSixTips, std::vector(9, length));
     const Alignment alignment = alignment_from_columns(tree, kColumns);
     const OneProfile model(tree, alignment.sites, log_profile_of({{'A', 0.06}}, 0.05));
     const std::vector<double> expected = dense_likelihoods(tree, alignment, model);
