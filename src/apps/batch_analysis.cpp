@@ -12,6 +12,7 @@
 
 #include "codonbayes/core/durable_write.hpp"
 #include "codonbayes/core/run_state.hpp"
+#include "codonbayes/input/codon_positions.hpp"
 #include "codonbayes/input/describe.hpp"
 #include "codonbayes/input/text_file.hpp"
 #include "codonbayes/numeric/parallel.hpp"
@@ -144,12 +145,14 @@ std::string in_one_line(const InputError& error) {
 BatchAnalysis::BatchAnalysis(Request& request) : samples_(asks_to_sample(request)) {
   InputFiles files = input_files(request);
   files.tree = request.arguments.at(1);
-  for (const fs::path& path : {files.tree, files.profiles, files.traits, files.calibrations}) {
-    if (path.empty()) continue;
+  for (const fs::path& path :
+       {files.tree, files.profiles, files.traits, files.calibrations, files.partitions, files.matrix}) {
+    if (path.empty() || means_codon_positions(path)) continue;
     texts_[path] = read_text_file(path);
     if (!fs::is_regular_file(path)) throw InputError({path}, "a batch cannot read this from a pipe", "give a file");
   }
-  const auto sites = files.profiles.empty() ? std::optional<std::size_t>(1) : std::nullopt;
+  std::optional<std::size_t> sites;  // A table of sites gives their number.
+  if (files.profiles.empty() && !texts_.contains(files.partitions)) sites = files.partitions.empty() ? 1 : 3;
   const Dataset whole = load_tree_alone(files, sites, request.notices);
   tell_of_marks(request, whole.tree);
   if (request.model->uses_marks) marks_ = describe_marks(whole.tree);

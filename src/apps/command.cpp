@@ -12,18 +12,21 @@ namespace {
 
 /// What is read into the dataset only for the models that use it.
 std::vector<OptionSpec> input_options() {
-  return {{"profiles", Kind::kPath, "Measured amino-acid preferences of each site, held fixed"},
-          {"traits", Kind::kPath, "A table of the taxa's traits"},
-          {"calibrations", Kind::kPath, "A table of bounds on the ages of nodes"},
-          {"outgroup", Kind::kTaxa, "Root the tree on the branch that leads to these taxa"},
-          {.name = "foreground",
-           .kind = Kind::kTaxa,
-           .help = "Give the branch above these taxa's common ancestor a class of its own; can be repeated",
-           .repeats = true},
-          {.name = "foreground-clade",
-           .kind = Kind::kTaxaOrFlag,
-           .help = "The same for that branch and all below it. Without taxa, it does so for each --foreground",
-           .repeats = true}};
+  return {
+      {"profiles", Kind::kPath, "Measured amino-acid preferences of each site, held fixed"},
+      {"traits", Kind::kPath, "A table of the taxa's traits"},
+      {"calibrations", Kind::kPath, "A table of bounds on the ages of nodes"},
+      {"partitions", Kind::kPath, "Genes or other sets of sites: a table, a RAxML or NEXUS file, or codon-positions"},
+      {"matrix", Kind::kPath, "Amino-acid exchangeabilities and frequencies, in the layout of PAML's .dat files"},
+      {"outgroup", Kind::kTaxa, "Root the tree on the branch that leads to these taxa"},
+      {.name = "foreground",
+       .kind = Kind::kTaxa,
+       .help = "Give the branch above these taxa's common ancestor a class of its own; can be repeated",
+       .repeats = true},
+      {.name = "foreground-clade",
+       .kind = Kind::kTaxaOrFlag,
+       .help = "The same for that branch and all below it. Without taxa, it does so for each --foreground",
+       .repeats = true}};
 }
 
 bool uses(const Model& model, const OptionSpec& input) {
@@ -68,6 +71,13 @@ std::vector<const Model*> chosen_models(std::span<const Model> models, const Cho
   }
   if (chosen.size() > 1 && !several) {
     throw InputError(given->second.where, "this command takes one model", "name one; only fit compares several");
+  }
+  for (const Model* model : chosen) {
+    if (model->alphabet == chosen.front()->alphabet) continue;
+    throw InputError(given->second.where,
+                     fmt::format("{} and {} read the alignment differently, so their likelihoods cannot be compared",
+                                 chosen.front()->name, model->name),
+                     "fit them one after the other");
   }
   return chosen;
 }

@@ -130,8 +130,8 @@ std::string page_of_fits(const std::string& alignment, const Dataset& data, std:
 
 std::string page_of_batch(const Files& settings, std::string genes) {
   Facts facts{{"version", CODONBAYES_VERSION}};
-  std::set<std::string> not_parameters{"method", "genetic_code", "chains", "warmup",      "seed",
-                                       "tree",   "profiles",     "traits", "calibrations"};
+  std::set<std::string> not_parameters{"method",   "genetic_code", "chains",       "warmup",   "seed",       "tree",
+                                       "profiles", "traits",       "calibrations", "alphabet", "partitions", "matrix"};
   for (const Model& model : models()) {
     for (const Option& option : model.options) not_parameters.insert(option.name);
   }

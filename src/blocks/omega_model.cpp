@@ -1,6 +1,6 @@
 #include "codonbayes/blocks/omega_model.hpp"
 
-#include <boost/math/special_functions/gamma.hpp>
+#include "codonbayes/process/substitution_models.hpp"
 
 namespace codonbayes {
 
@@ -22,19 +22,7 @@ OmegaModel with_synonymous_rates(OmegaModel model, int classes) {
   if (classes == 1) return model;
   model.parameters.scalars.push_back({"synonymous_shape", {0.1, 99}, 2, {Prior::Law::kLogNormal, 2, 1.25}});
   model.classes = [classes, by_omega = std::move(model.classes)](const NamedValues& values) {
-    // Each class is at its mean, which is a difference of the distribution function of the next shape.
-    const double shape = values.at("synonymous_shape");
-    std::vector<double> alphas(classes);
-    double below = 0;
-    for (int one = 1; one <= classes; ++one) {
-      const double up_to =
-          one == classes
-              ? 1
-              : boost::math::gamma_p(shape + 1, boost::math::gamma_p_inv(shape, static_cast<double>(one) / classes));
-      alphas[one - 1] = classes * (up_to - below);
-      below = up_to;
-    }
-    return by_omega(values).split_by(alphas);
+    return by_omega(values).split_by(gamma_rates(values.at("synonymous_shape"), classes));
   };
   return model;
 }

@@ -6,6 +6,7 @@
 #include <map>
 #include <numeric>
 
+#include "codonbayes/blocks/layout_options.hpp"
 #include "codonbayes/blocks/omega_model.hpp"
 #include "codonbayes/core/error.hpp"
 
@@ -23,16 +24,9 @@ Option nucleotide_option() {
   return {"nucleotide-model", std::string("hky85"), "rates between nucleotides: hky85 or gtr"};
 }
 
-std::string chosen(const Settings& settings, const std::string& option, const std::vector<std::string>& known) {
-  const auto& word = std::get<std::string>(settings.at(option));
-  if (std::ranges::count(known, word) > 0) return word;
-  throw InputError({"--" + option}, fmt::format("{} cannot be '{}'", option, word),
-                   fmt::format("choose one of {}", fmt::join(known, ", ")));
-}
-
 /// Declares kappa, or the rates of GTR relative to that between A and G, and returns how to read them.
 std::function<Exchangeabilities(const NamedValues&)> declare_exchange(const Settings& settings, ParameterList& list) {
-  if (chosen(settings, "nucleotide-model", {"hky85", "gtr"}) == "hky85") {
+  if (chosen_word(settings, "nucleotide-model", {"hky85", "gtr"}) == "hky85") {
     list.scalars.push_back(relative_rate("kappa", 2.5, 1e-3));
     return
         [](const NamedValues& values) { return Exchangeabilities{1, values.at("kappa"), 1, 1, values.at("kappa"), 1}; };
@@ -161,8 +155,8 @@ std::vector<Option> codon_rate_options() {
 }
 
 RateModel codon_rates(const Dataset& data, const Settings& settings, const Arrays& fixed) {
-  const std::string kind = chosen(settings, "frequencies", {"equal", "f1x4", "f3x4", "cf3x4", "f61"});
-  const bool muse_gaut = chosen(settings, "rate-form", {"gy", "mg"}) == "mg";
+  const std::string kind = chosen_word(settings, "frequencies", {"equal", "f1x4", "f3x4", "cf3x4", "f61"});
+  const bool muse_gaut = chosen_word(settings, "rate-form", {"gy", "mg"}) == "mg";
   if (muse_gaut && kind == "f61") {
     throw InputError({"--rate-form"}, "mg follows the frequencies of nucleotides, and f61 has none",
                      "choose other --frequencies, or the model fmutsel");
@@ -185,7 +179,7 @@ std::vector<Option> fitness_rate_options() {
 }
 
 RateModel fitness_rates(const Dataset& data, const Settings& settings, bool by_codon) {
-  const bool estimated = chosen(settings, "fitness", {"observed", "estimated"}) == "estimated";
+  const bool estimated = chosen_word(settings, "fitness", {"observed", "estimated"}) == "estimated";
   RateModel model;
   const auto exchange = declare_exchange(settings, model.parameters);
   for (const char letter : kNucleotideLetters)

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <bit>
 
+#include "codonbayes/data/alphabet.hpp"
+
 namespace codonbayes {
 namespace {
 
@@ -22,7 +24,10 @@ Reference reference_of(const Alignment& alignment, const GeneticCode& code, std:
   for (std::size_t site = 0; site < alignment.sites; ++site) {
     const Symbol symbol = alignment.at(taxon, site);
     if (symbol == kMissing && !std::ranges::binary_search(alignment.unknown, std::pair(taxon, site))) continue;
-    reference[site] = {++position, letter_of(alignment.codons(symbol, code), code)};
+    const CodonSet states = alignment.codons(symbol, code);
+    reference[site] = {++position, alignment.alphabet == Alphabet::kCodon
+                                       ? letter_of(states, code)
+                                       : letters_of(states, alignment.alphabet).front()};
   }
   return reference;
 }

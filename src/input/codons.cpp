@@ -3,12 +3,12 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <bit>
 #include <limits>
 #include <set>
 #include <span>
 #include <utility>
 
+#include "codonbayes/data/alphabet.hpp"
 #include "letters.hpp"
 #include "sequence_checks.hpp"
 
@@ -170,14 +170,7 @@ class Encoder {
     const auto position = static_cast<std::size_t>(std::ranges::find_if(meanings_, is_invalid) - meanings_.begin());
     if (position == meanings_.size()) return;
 
-    const std::string_view letter = row.place_of(position);
-    const auto byte = static_cast<unsigned char>(letter.front());
-    source_.fault(letter,
-                  fmt::format("codon {} of {} holds {}, which is not a nucleotide", position / 3 + 1, shown(row.name),
-                              byte < 0x7f ? shown(letter) : fmt::format("the byte {:#x}", byte)),
-                  letter == "."
-                      ? "a dot could be a gap or the first sequence's letter; write the gap as - or the letter itself"
-                      : "use A, C, G, T, U, an IUPAC letter, - for a gap or ? for an unknown nucleotide");
+    report_letter(source_, row, position, fmt::format("codon {}", position / 3 + 1), Alphabet::kCodon);
     std::ranges::replace_if(meanings_, is_invalid, kAnyNucleotide);
   }
 
@@ -187,11 +180,7 @@ class Encoder {
     const CodonSet sense = compatible & code_.sense_codons();
     if (sense == 0) return kStop;
     if (sense == code_.sense_codons()) return kUnknown;
-    if (std::has_single_bit(sense)) return static_cast<Symbol>(std::countr_zero(sense));
-    auto& known = alignment_.ambiguities;
-    const auto index = static_cast<std::size_t>(std::ranges::find(known, sense) - known.begin());
-    if (index == known.size()) known.push_back(sense);
-    return static_cast<Symbol>(kMissing + 1 + index);
+    return symbol_for(sense, alignment_);
   }
 
   /// A code under which no sequence has an inner stop. The last codon of each may be that code's own stop.
@@ -291,7 +280,7 @@ class Encoder {
 
 Alignment encode_codons(Source& source, const Sequences& sequences, const GeneticCode& code, bool mask_stops,
                         Notices& notices) {
-  const std::size_t length = check_sequences(source, sequences);
+  const std::size_t length = check_sequences(source, sequences, Alphabet::kCodon);
   Encoder encoder(source, code, choose_alphabet(sequences, notices));
   encoder.reserve(std::ranges::count(sequences.rows, length, &Sequence::length) * (length / 3));
   for (const Sequence& row : sequences.rows) {

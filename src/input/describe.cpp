@@ -6,6 +6,7 @@
 #include <cmath>
 #include <map>
 
+#include "codonbayes/data/alphabet.hpp"
 #include "tree_parser.hpp"
 #include "words.hpp"
 
@@ -16,12 +17,12 @@ std::string line(std::string_view label, std::string_view value) {
   return fmt::format("{:<14} {}\n", fmt::format("{}:", label), value);
 }
 
-std::string describe_codons(const Alignment& alignment) {
+std::string describe_missing(const Alignment& alignment) {
   const auto missing = std::ranges::count(alignment.symbols, kMissing);
   const auto ambiguous = std::ranges::count_if(alignment.symbols, [](Symbol symbol) { return symbol > kMissing; });
   const double percent = 100.0 * static_cast<double>(missing) / static_cast<double>(alignment.symbols.size());
-  return fmt::format("{} of {} codons ({:.1f}%), and {} ambiguous", missing, alignment.symbols.size(), percent,
-                     ambiguous);
+  return fmt::format("{} of {} {}s ({:.1f}%), and {} ambiguous", missing, alignment.symbols.size(),
+                     site_noun(alignment.alphabet), percent, ambiguous);
 }
 
 std::string describe_tree(const Tree& tree) {
@@ -66,10 +67,12 @@ std::string describe(const Dataset& data) {
   const auto tips = spanning_tips(tree);
   const auto in_words = [&](int node) { return name_and_tips(tree, node, tips[node]); };
 
+  const std::string_view noun = site_noun(data.alignment.alphabet);
   std::string text = line("Taxa", fmt::format("{} ({})", data.alignment.taxa.size(), listed(data.alignment.taxa)));
-  text += line("Sites", counted(data.alignment.sites, "codon"));
-  text += line("Genetic code", fmt::format("{} ({})", data.code.number(), data.code.name()));
-  text += line("Missing", describe_codons(data.alignment));
+  text += line("Sites", counted(data.alignment.sites, noun));
+  if (data.alignment.alphabet == Alphabet::kCodon)
+    text += line("Genetic code", fmt::format("{} ({})", data.code.number(), data.code.name()));
+  text += line("Missing", describe_missing(data.alignment));
   text += line("Tree", describe_tree(tree));
   const int at_root = tree.child_counts()[0];
   text +=
@@ -80,6 +83,11 @@ std::string describe(const Dataset& data) {
   if (marks.empty()) text += line("Marks", "none");
   for (const auto& [mark, branches] : marks) text += line(fmt::format("Mark #{}", mark), branches);
 
+  for (const auto& [name, sites] : data.partitions) {
+    text += line("Partition", fmt::format("{}: {}, from {} to {}", name, counted(sites.size(), noun), sites.front() + 1,
+                                          sites.back() + 1));
+  }
+  if (data.matrix) text += line("Matrix", "190 exchangeabilities and 20 frequencies");
   if (!data.profiles.empty()) text += line("Profiles", counted(data.profiles.size(), "site"));
   for (const auto& [name, values] : data.traits) {
     const auto missing = std::ranges::count_if(values, [](double value) { return std::isnan(value); });

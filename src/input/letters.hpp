@@ -42,8 +42,11 @@ inline constexpr LetterTable kAlphabet = [] {
   return std::ranges::count_if(text, [](char c) { return !is_space(c); });
 }
 
-[[nodiscard]] inline std::size_t count_invalid(std::string_view letters) {
-  return std::ranges::count_if(letters, [](char letter) { return kAlphabet[letter] == kInvalid; });
+/// The letters that no nucleotide has or, for a protein, no amino acid.
+[[nodiscard]] inline std::size_t count_invalid(std::string_view letters, bool protein = false) {
+  return std::ranges::count_if(letters, [protein](char letter) {
+    return kAlphabet[letter] == kInvalid && !(protein && (letter == '*' || to_upper(letter) != to_lower(letter)));
+  });
 }
 
 }  // namespace codonbayes

@@ -6,11 +6,14 @@
 #include <deque>
 #include <utility>
 
+#include "codonbayes/input/codon_positions.hpp"
 #include "codonbayes/input/text_file.hpp"
-#include "codons.hpp"
+#include "partitions.hpp"
+#include "residues.hpp"
 #include "tables.hpp"
 #include "tree_choices.hpp"
 #include "tree_matching.hpp"
+#include "words.hpp"
 
 namespace codonbayes {
 namespace {
@@ -47,12 +50,22 @@ class Loader {
     std::optional<std::size_t> sites;
     if (!sequences.rows.empty() || (source != nullptr && source->fault_count() == 0)) {
       attempt(source, [&] {
-        data_.alignment = encode_codons(*source, sequences, data_.code, files_.mask_stops, notices_);
+        data_.alignment = encode_as(files_.alphabet, *source, sequences, data_.code, files_.mask_stops, notices_);
         if (source->fault_count() == 0) sites = data_.alignment.sites;
       });
     }
     fit_tree();
     read_tables(sites);
+    const std::vector<WrittenRange> ranges = read_ranges();
+    if (sites) {
+      const Columns columns{*sites, sequences.rows.front().length};
+      divide(ranges, columns);
+      if (files_.partitions.empty() && !sequences.genes.empty()) {
+        attempt(source, [&] { data_.partitions = make_partitions(*source, sequences.genes, columns); });
+        notices_.push_back(
+            fmt::format("Option G in the header gives {}.", counted(data_.partitions.size(), "partition")));
+      }
+    }
     throw_faults();
     return std::move(data_);
   }
@@ -60,23 +73,30 @@ class Loader {
   Dataset without_alignment(std::optional<std::size_t> sites) && {
     parse_tree({});
     data_.alignment.taxa = tip_names(written_.tree);
+    data_.alignment.alphabet = files_.alphabet.value_or(Alphabet::kNucleotide);
+    const std::vector<WrittenRange> ranges = read_ranges();
+    const auto is_open = [](const WrittenRange& range) { return range.last == WrittenRange::kToTheEnd; };
+    if (!sites && files_.profiles.empty() && !ranges.empty() && std::ranges::none_of(ranges, is_open))
+      sites = std::ranges::max(ranges, {}, &WrittenRange::last).last;
     const std::size_t most_sites = kMaxFileBytes / 3 / std::max<std::size_t>(data_.alignment.taxa.size(), 1);
     if (sites ? *sites < 1 || *sites > most_sites : files_.profiles.empty()) {
       std::string cause = "the number of sites is not known";
       if (sites) cause = fmt::format("{} is not from 1 to {}, the limit for this tree", *sites, most_sites);
       const Location option{"--sites"};
-      faults_.push_back({option, cause, "give a number of codons with --sites, or one row for each with --profiles"});
+      faults_.push_back({option, cause, "give a number of sites with --sites, or one row for each with --profiles"});
       sites.reset();
     }
     fit_tree();
     read_tables(sites);
+    if (sites) divide(ranges, {*sites, *sites * (data_.alignment.alphabet == Alphabet::kCodon ? 3 : 1)});
     throw_faults();
     if (!sites && data_.profiles.size() > most_sites) {
       throw InputError({files_.profiles.string()},
                        fmt::format("there are more than {} sites, the limit for this tree", most_sites),
                        "use fewer sites or taxa");
     }
-    data_.alignment = Alignment::all_missing(std::move(data_.alignment.taxa), sites.value_or(data_.profiles.size()));
+    data_.alignment.sites = sites.value_or(data_.profiles.size());
+    data_.alignment.symbols.assign(data_.alignment.taxa.size() * data_.alignment.sites, kMissing);
     return std::move(data_);
   }
 
@@ -132,8 +152,35 @@ class Loader {
     };
     read(files_.profiles, [&](Source& source) { data_.profiles = parse_profiles(source, sites, notices_); });
     read(files_.traits, [&](Source& source) { data_.traits = parse_traits(source, data_.alignment.taxa, notices_); });
+    read(files_.matrix, [&](Source& source) { data_.matrix = parse_matrix(source); });
     read(files_.calibrations,
          [&](Source& source) { data_.calibrations = parse_calibrations(source, written_.tree, data_.tree, notices_); });
+  }
+
+  std::vector<WrittenRange> read_ranges() {
+    if (files_.partitions.empty()) return {};
+    if (means_codon_positions(files_.partitions)) {
+      partition_source_ = &sources_.emplace_back("--partitions", "");
+      return codon_position_ranges();
+    }
+    partition_source_ = open(files_.partitions);
+    std::vector<WrittenRange> ranges;
+    attempt(partition_source_, [&] { ranges = parse_ranges(*partition_source_, notices_); });
+    return ranges;
+  }
+
+  void divide(const std::vector<WrittenRange>& ranges, Columns columns) {
+    if (ranges.empty()) return;
+    attempt(partition_source_, [&] {
+      const Alphabet alphabet = data_.alignment.alphabet;
+      if (means_codon_positions(files_.partitions) && alphabet != Alphabet::kNucleotide)
+        partition_source_->fail({}, "only models of nucleotides have codon positions", "give a file of genes instead");
+      if (means_codon_positions(files_.partitions) && columns.sites % 3 != 0) {
+        partition_source_->fail({}, fmt::format("{} nucleotides are not whole codons", columns.sites),
+                                "trim the alignment, or give the positions in a file");
+      }
+      data_.partitions = make_partitions(*partition_source_, ranges, columns);
+    });
   }
 
   void throw_faults() {
@@ -147,6 +194,7 @@ class Loader {
   std::deque<Source> sources_;
   std::vector<Fault> faults_;  ///< Those that belong to no source.
   Source* tree_source_ = nullptr;
+  Source* partition_source_ = nullptr;
   WrittenTree written_;
   Dataset data_;
 };

@@ -32,17 +32,23 @@ class Declarations {
     return values_.at(key).size() == 1 ? values_.at(key)[0] : '\0';
   }
   [[nodiscard]] bool is_on(const std::string& key) const { return !values_.at(key).empty() && values_.at(key) != "no"; }
+  [[nodiscard]] bool is_protein() const { return values_.at("datatype") == "protein"; }
 
  private:
   std::map<std::string, std::string> values_ = {{"ntax", ""},      {"nchar", ""},     {"gap", ""},
                                                 {"missing", ""},   {"matchchar", ""}, {"interleave", ""},
-                                                {"transpose", ""}, {"nolabels", ""}};
+                                                {"transpose", ""}, {"nolabels", ""},  {"datatype", ""}};
 };
 
-/// Reads a run of letters, or one set such as `{AG}` or `(A,G)`, which becomes its IUPAC letter.
-std::string_view read_letters(Scanner& scanner) {
+/// Reads a run of letters, or one set such as `{AG}` or `(A,G)`, which becomes its IUPAC letter, or in a protein X.
+std::string_view read_letters(Scanner& scanner, bool protein) {
   const std::string_view rest = scanner.rest();
   if (!rest.starts_with('{') && !rest.starts_with('(')) return scanner.word(";{(").written;
+  if (const std::size_t end = protein ? rest.find_first_of("});") : 0;
+      end > 0 && end < rest.size() && rest[end] != ';') {
+    scanner.move_to(rest.substr(end + 1));
+    return "X";
+  }
   const std::size_t close = rest.find_first_not_of("ACGTUacgtu, ", 1);
   unsigned set = 0;
   for (const char letter : rest.substr(0, close)) set |= kAlphabet[letter] <= kAnyNucleotide ? kAlphabet[letter] : 0U;
@@ -60,7 +66,7 @@ void read_interleaved(Scanner& scanner, Sequences& sequences) {
     const auto [row, is_new] = rows.emplace(canonical_name(name.text()), static_cast<int>(sequences.rows.size()));
     if (is_new) sequences.add(scanner.source(), row->first, name.written);
     while (!at_command_end(scanner) && !scanner.at_line_start())
-      sequences.rows[row->second].append(read_letters(scanner));
+      sequences.rows[row->second].append(read_letters(scanner, sequences.protein));
   }
 }
 
@@ -73,9 +79,9 @@ void read_sequential(Scanner& scanner, Sequences& sequences, std::size_t length)
         Scanner ahead = scanner;
         const Word word = ahead.word(";{(");
         const bool alone = ahead.at_line_start() || at_command_end(ahead);
-        if (!alone && (word.quoted || 4 * count_invalid(word.written) > word.written.size())) break;
+        if (!alone && (word.quoted || 4 * count_invalid(word.written, sequences.protein) > word.written.size())) break;
       }
-      row.append(read_letters(scanner));
+      row.append(read_letters(scanner, sequences.protein));
     }
   }
 }
@@ -90,8 +96,10 @@ Sequences read_matrix(Scanner& scanner, const Declarations& declared) {
                 "export it with one named row for each taxon");
   }
 
-  Sequences sequences{
-      .match = declared.letter("matchchar"), .gap = declared.letter("gap"), .unknown = declared.letter("missing")};
+  Sequences sequences{.match = declared.letter("matchchar"),
+                      .gap = declared.letter("gap"),
+                      .unknown = declared.letter("missing"),
+                      .protein = declared.is_protein()};
   if (declared.is_on("interleave")) {
     read_interleaved(scanner, sequences);
   } else {
@@ -100,7 +108,9 @@ Sequences read_matrix(Scanner& scanner, const Declarations& declared) {
 
   for (const Sequence& row : sequences.rows) {
     if (row.length == *length) continue;
-    source.fail(row.place, fmt::format("NCHAR is {}, but {} has {} nucleotides", *length, shown(row.name), row.length),
+    source.fail(row.place,
+                fmt::format("NCHAR is {}, but {} has {} {}", *length, shown(row.name), row.length,
+                            sequences.protein ? "amino acids" : "nucleotides"),
                 "correct NCHAR or the row; quote a name with spaces, give no two rows one name, and declare INTERLEAVE "
                 "if the matrix is in blocks");
   }

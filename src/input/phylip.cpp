@@ -8,6 +8,7 @@
 
 #include "letters.hpp"
 #include "names.hpp"
+#include "sequence_checks.hpp"
 #include "sequences.hpp"
 #include "words.hpp"
 
@@ -20,6 +21,10 @@ struct Header {
   std::string_view line;
   std::size_t taxa;
   std::size_t length;
+  bool has_genes;
+  bool protein = false;  ///< How it is being read.
+
+  [[nodiscard]] std::string_view letters() const { return protein ? "amino acids" : "nucleotides"; }
 };
 
 struct Misfit {
@@ -32,6 +37,7 @@ struct Reading {
   std::optional<Misfit> misfit = {};
   std::size_t agreeing = 0;  ///< Sequences of one length: the more, the likelier that this is the layout meant.
   std::size_t invalid_letters = 0;
+  bool tied = false;  ///< Another layout fits as well, and gives other sequences.
 };
 
 Header parse_header(Source& source, std::string_view line) {
@@ -44,11 +50,46 @@ Header parse_header(Source& source, std::string_view line) {
   }
   source.fail_if_over(*taxa, kMaxTaxa, "sequences", line);
   const std::string options = to_lower(trim(words));
-  if (options.starts_with('p') || options == "g") {
-    source.fail(words, "PAML's option " + shown(trim(words)) + " (site patterns or several genes) is not read",
-                "write out the plain sequences, one gene to a file");
+  if (options.starts_with('p')) {
+    source.fail(words, "PAML's option " + shown(trim(words)) + " (site patterns) is not read",
+                "write out the plain sequences");
   }
-  return {line, *taxa, *length};
+  return {line, *taxa, *length,
+          options.find('g') != std::string::npos && options.find_first_not_of("gis \t") == std::string::npos};
+}
+
+/// PAML's option G: `G 3` and then the genes' lengths on that line, or each site's gene on the lines below.
+std::vector<WrittenRange> take_genes(Source& source, const Header& header, std::string_view& body) {
+  const std::string_view line = trim(take_line(body));
+  const auto refuse = [&] {
+    source.fail(line, "option G in the header needs a line here that divides the sites into genes",
+                "write their number and lengths, as in 'G 2 300 150', or remove the G");
+  };
+  std::string_view words = line.substr(line.empty() ? 0 : 1);
+  const std::size_t count = parse_count(take_word(words)).value_or(0);
+  if (count == 0 || to_lower(line.front()) != 'g') refuse();
+  source.fail_if_over(count, kMaxPartitions, "genes", line);
+  std::vector<WrittenRange> ranges;
+  const auto add = [&](std::size_t gene, std::size_t sites) {
+    if (gene < 1 || gene > count || sites < 1 || sites > header.length) refuse();
+    const std::size_t done = ranges.empty() ? 0 : ranges.back().last;
+    ranges.push_back({fmt::format("gene{}", gene), done + 1, done + sites, 1, line});
+    source.fail_if_over(ranges.size(), kMaxTableRows, "ranges", line);
+  };
+  if (!trim(words).empty()) {
+    for (std::size_t gene = 1; gene <= count; ++gene) add(gene, parse_count(take_word(words)).value_or(0));
+    return ranges;
+  }
+  for (std::string_view rest = body; ranges.size() < header.length; body = rest) {
+    std::string_view marks = take_line(rest);
+    if (marks.empty() || marks.find_first_not_of("0123456789 \t") != std::string_view::npos) break;
+    for (std::string_view word = take_word(marks); !word.empty(); word = take_word(marks)) {
+      const std::size_t width = count < 10 ? 1 : word.size();
+      for (; !word.empty(); word.remove_prefix(width)) add(parse_count(word.substr(0, width)).value_or(0), 1);
+    }
+  }
+  if (ranges.empty()) refuse();
+  return ranges;
 }
 
 /// The name, and what follows it on its line.
@@ -103,16 +144,16 @@ class LayoutReader {
   }
 
  private:
-  static std::size_t invalid_in(const Sequence& row) {
+  [[nodiscard]] std::size_t invalid_in(const Sequence& row) const {
     std::size_t count = 0;
-    for (const std::string_view piece : row.pieces) count += count_invalid(piece);
+    for (const std::string_view piece : row.pieces) count += count_invalid(piece, header_.protein);
     return count;
   }
 
   void append(Sequence& row, std::string_view letters) {
     letters = without_count(letters);
     row.append(letters);
-    reading_.invalid_letters += count_invalid(letters);
+    reading_.invalid_letters += count_invalid(letters, header_.protein);
   }
 
   bool start_row() {
@@ -142,7 +183,7 @@ class LayoutReader {
     if (parse_count(line)) line = trim(take_line(rest_));
     const bool named =
         line.starts_with(row.place) && line.size() > row.place.size() && is_space(line[row.place.size()]);
-    return named && count_invalid(row.place) > 0 ? line.substr(row.place.size()) : line;
+    return named && (header_.protein || count_invalid(row.place) > 0) ? line.substr(row.place.size()) : line;
   }
 
   void reject(std::string_view place, std::string cause) {
@@ -151,8 +192,8 @@ class LayoutReader {
 
   void reject_length(const Sequence& row) {
     if (reading_.misfit) return;
-    reject(row.place, fmt::format("the header declares {} nucleotides, but {} has {}", header_.length, shown(row.name),
-                                  row.length));
+    reject(row.place, fmt::format("the header declares {} {}, but {} has {}", header_.length, header_.letters(),
+                                  shown(row.name), row.length));
   }
 
   /// Notes may follow the sequences, but data must not be left unread.
@@ -163,17 +204,18 @@ class LayoutReader {
     if (first_number && parse_count(take_word(words)) && !trim(rest_).starts_with('(')) {
       return reject(line, "a second alignment starts here, and only one is read from a file");
     }
-    const auto is_letters = [](std::string_view text) {
-      return text.find_first_of("ACGTacgt") != std::string_view::npos &&
-             text.find_first_not_of("ACGTUNacgtun-?. \t") == std::string_view::npos;
-    };
     constexpr std::size_t kLongerThanAWord = 12;
+    const auto is_letters = [&](std::string_view text) {
+      const std::string_view letters = header_.protein ? "ACDEFGHIKLMNPQRSTVWYX-?. \t" : "ACGTUNacgtun-?. \t";
+      return text.find_first_of(header_.protein ? kAminoAcidLetters : "ACGTacgt") != std::string_view::npos &&
+             text.find_first_not_of(letters) == std::string_view::npos;
+    };
     const auto is_row = [&](std::string_view text) { return text.size() >= kLongerThanAWord && is_letters(text); };
     const std::string_view next = without_count(take_line(rest_));
     if (is_letters(without_count(line)) || is_row(without_count(split_name(line, name_end_).second)) || is_row(next) ||
         (first_number && is_letters(next))) {
-      reject(line, fmt::format("sequence data go on past the {} sequences of {} nucleotides that the header declares",
-                               header_.taxa, header_.length));
+      reject(line, fmt::format("sequence data go on past the {} sequences of {} {} that the header declares",
+                               header_.taxa, header_.length, header_.letters()));
     }
   }
 
@@ -202,36 +244,45 @@ bool same_rows(const Reading& a, const Reading& b) {
   });
 }
 
-}  // namespace
-
-Sequences parse_phylip(Source& source) {
-  std::string_view body = source.text();
-  const Header header = parse_header(source, take_line(body));
-
+Reading best_reading(const Header& header, std::string_view body) {
   Reading best = {.misfit = Misfit{}};
   bool first = true;
-  bool tied = false;
   for (const NameEnd end : {NameEnd::kAnySpace, NameEnd::kTwoSpaces, NameEnd::kTenCharacters}) {
     for (const bool interleaved : {false, true}) {
       LayoutReader reader(header, body, end);
       Reading reading = interleaved ? std::move(reader).interleaved() : std::move(reader).sequential();
       if (std::exchange(first, false) || fits_better(reading, best)) {
         best = std::move(reading);
-        tied = false;
       } else if (!reading.misfit && !fits_better(best, reading) && !same_rows(reading, best)) {
-        tied = true;
+        best.tied = true;
       }
     }
+  }
+  return best;
+}
+
+}  // namespace
+
+Sequences parse_phylip(Source& source) {
+  std::string_view body = source.text();
+  Header header = parse_header(source, take_line(body));
+  std::vector<WrittenRange> genes = header.has_genes ? take_genes(source, header, body) : std::vector<WrittenRange>();
+  Reading best = best_reading(header, body);
+  if (looks_like_protein(best.sequences)) {
+    header.protein = true;
+    best = best_reading(header, body);
   }
   if (best.misfit) {
     source.fail(best.misfit->place, best.misfit->cause,
                 "make the header's two numbers agree with the sequences, and keep one alignment in the file");
   }
-  if (tied) {
+  if (best.tied) {
     source.fail(header.line,
-                "the file reads differently in two PHYLIP layouts, because its names look like nucleotides",
+                fmt::format("the file reads differently in two PHYLIP layouts, because its names look like {}",
+                            header.letters()),
                 "put each sequence on one line, two spaces after its name, or export the alignment as FASTA");
   }
+  best.sequences.genes = std::move(genes);
   return std::move(best.sequences);
 }
 

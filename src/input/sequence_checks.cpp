@@ -11,21 +11,26 @@
 namespace codonbayes {
 namespace {
 
-/// E, F, I, L, P and Q are a third of a protein, and no nucleotide's letter.
-bool looks_like_protein(const Sequences& sequences) {
-  constexpr std::size_t kSample = 10'000;
+struct LetterCounts {
   std::size_t letters = 0;
-  std::size_t telling = 0;
+  std::size_t chosen = 0;
+};
+
+/// At the start of the alignment, without X, which fills missing genes in either alphabet.
+LetterCounts sample_letters(const Sequences& sequences, std::string_view chosen) {
+  constexpr std::size_t kSample = 10'000;
+  LetterCounts counts;
   for (const Sequence& row : sequences.rows) {
     for (const std::string_view piece : row.pieces) {
-      if (letters > kSample) break;
-      for (const char letter : to_lower(piece.substr(0, kSample))) {
-        if (letter >= 'a' && letter <= 'z') ++letters;
-        if (std::string_view("efilpq").find(letter) != std::string_view::npos) ++telling;
+      for (const char written : piece) {
+        const char letter = to_lower(written);
+        if (letter >= 'a' && letter <= 'z' && letter != 'x') ++counts.letters;
+        if (chosen.find(letter) != std::string_view::npos) ++counts.chosen;
+        if (counts.letters > kSample) return counts;
       }
     }
   }
-  return telling > 2 && 8 * telling > letters;
+  return counts;
 }
 
 std::size_t commonest_length(const Sequences& sequences) {
@@ -60,18 +65,42 @@ bool dots_are_matches(const Sequences& sequences) {
 
 }  // namespace
 
-std::size_t check_sequences(Source& source, const Sequences& sequences) {
-  if (looks_like_protein(sequences)) {
-    source.fail({}, "these are amino-acid sequences, and codon models need nucleotides",
-                "align the coding sequences codon by codon, as PAL2NAL and MACSE do");
-  }
+bool looks_like_protein(const Sequences& sequences) {
+  // These are a third of a protein, and no nucleotide's letter.
+  const auto [letters, telling] = sample_letters(sequences, "efilpq");
+  return sequences.protein || (telling > 2 && 8 * telling > letters);
+}
+
+bool looks_like_dna(const Sequences& sequences) {
+  const auto [letters, nucleotides] = sample_letters(sequences, "acgtun");
+  return letters > 0 && 4 * nucleotides >= 3 * letters;
+}
+
+void report_letter(Source& source, const Sequence& row, std::size_t position, std::string_view site,
+                   Alphabet alphabet) {
+  const bool protein = alphabet == Alphabet::kAminoAcid;
+  const std::string_view letter = row.place_of(position);
+  const auto byte = static_cast<unsigned char>(letter.front());
+  std::string remedy = protein ? "use the one-letter codes, - for a gap or X for an unknown amino acid"
+                               : "use A, C, G, T, U, an IUPAC letter, - for a gap or ? for an unknown nucleotide";
+  if (letter == ".")
+    remedy = "a dot could be a gap or the first sequence's letter; write the gap as - or the letter itself";
+  source.fault(letter,
+               fmt::format("{} of {} holds {}, which is not {}", site, shown(row.name),
+                           byte < 0x7f ? shown(letter) : fmt::format("the byte {:#x}", byte),
+                           protein ? "an amino acid" : "a nucleotide"),
+               std::move(remedy));
+}
+
+std::size_t check_sequences(Source& source, const Sequences& sequences, Alphabet alphabet) {
+  const bool codons = alphabet == Alphabet::kCodon;
   if (sequences.rows.size() < 2) {
     source.fail({}, "the file holds " + counted(sequences.rows.size(), "sequence"),
                 "give an alignment of at least two");
   }
 
   const std::size_t length = commonest_length(sequences);
-  if (length % 3 != 0) {
+  if (codons && length % 3 != 0) {
     source.fault({}, fmt::format("the alignment has {} nucleotides, which is not a multiple of 3", length),
                  "trim it to whole codons, starting at a codon's first position");
   }
@@ -87,9 +116,11 @@ std::size_t check_sequences(Source& source, const Sequences& sequences) {
     if (row.length == 0) {
       source.fault(row.place, shown(row.name) + " has no sequence", "restore the sequence, or remove its name");
     } else if (row.length != length) {
-      source.fault(row.place,
-                   fmt::format("{} has {} nucleotides, but the alignment has {}", shown(row.name), row.length, length),
-                   "align the sequences codon by codon, so that gaps make them equally long");
+      source.fault(
+          row.place,
+          fmt::format("{} has {} {}, but the alignment has {}", shown(row.name), row.length,
+                      alphabet == Alphabet::kAminoAcid ? "amino acids" : "nucleotides", length),
+          fmt::format("align the sequences{}, so that gaps make them equally long", codons ? " codon by codon" : ""));
     }
   }
   return length;

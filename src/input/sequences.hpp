@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include "partitions.hpp"
 #include "source.hpp"
 
 namespace codonbayes {
@@ -27,6 +28,8 @@ struct Sequences {
   char match = 0;
   char gap = 0;
   char unknown = 0;
+  bool protein = false;                  ///< The file says so.
+  std::vector<WrittenRange> genes = {};  ///< PAML's option G.
 
   /// Adds a row, within the limits.
   Sequence& add(Source& source, std::string_view name, std::string_view place);

@@ -5,12 +5,17 @@
 #include <algorithm>
 #include <cmath>
 
+#include "codonbayes/data/alphabet.hpp"
 #include "codonbayes/data/text.hpp"
 #include "codonbayes/input/load.hpp"
+#include "codonbayes/input/matrix_file.hpp"
 #include "codonbayes/input/newick.hpp"
 #include "codons.hpp"
 #include "names.hpp"
+#include "partitions.hpp"
+#include "residues.hpp"
 #include "table.hpp"
+#include "tables.hpp"
 #include "words.hpp"
 
 namespace codonbayes {
@@ -112,6 +117,32 @@ void read_calibrations(const AnalysisTexts& texts, Dataset& data) {
   }
 }
 
+void read_partitions(const AnalysisTexts& texts, Dataset& data) {
+  const StoredTable table = read_table(texts, "partitions", 3);
+  std::vector<WrittenRange> ranges;
+  for (std::size_t i = 0; i < table.rows.size(); ++i) {
+    const auto count = [&](std::size_t column) {
+      const double value = table.rows[i][column];
+      if (!(value >= 1 && value <= static_cast<double>(data.alignment.sites))) refuse("partitions");
+      return static_cast<std::size_t>(value);
+    };
+    ranges.push_back({table.labels[i], count(0), count(1), count(2)});
+  }
+  Source source("partitions", "");
+  if (!ranges.empty()) data.partitions = make_partitions(source, ranges, {data.alignment.sites, data.alignment.sites});
+}
+
+/// Codons are stored without an entry `alphabet`.
+Alignment read_alignment(const AnalysisTexts& texts, Source& fasta, const GeneticCode& code) {
+  Notices ignored;
+  if (!texts.contains("alphabet")) return encode_codons(fasta, parse_fasta(fasta), code, false, ignored);
+  for (const Alphabet alphabet : {Alphabet::kNucleotide, Alphabet::kAminoAcid}) {
+    if (texts.at("alphabet") == site_noun(alphabet))
+      return encode_residues(fasta, parse_fasta(fasta), alphabet, false, ignored);
+  }
+  refuse("alphabet");
+}
+
 }  // namespace
 
 AnalysisTexts to_texts(const Dataset& data) {
@@ -122,6 +153,9 @@ AnalysisTexts to_texts(const Dataset& data) {
   if (!data.profiles.empty()) texts["profiles"] = profiles_text(data);
   if (!data.traits.empty()) texts["traits"] = traits_text(data);
   if (!data.calibrations.empty()) texts["calibrations"] = calibrations_text(data);
+  if (data.alignment.alphabet != Alphabet::kCodon) texts["alphabet"] = site_noun(data.alignment.alphabet);
+  if (!data.partitions.empty()) texts["partitions"] = partitions_text(data.partitions);
+  if (data.matrix) texts["matrix"] = matrix_text(*data.matrix);
   return texts;
 }
 
@@ -129,9 +163,7 @@ Dataset from_texts(const AnalysisTexts& texts) {
   const auto code = GeneticCode::from_ncbi(static_cast<int>(parse_count(required(texts, "genetic_code")).value_or(0)));
   if (!code) refuse("genetic_code");
   Source fasta("alignment", required(texts, "alignment"));
-  Notices ignored;
-  Dataset data{*code, encode_codons(fasta, parse_fasta(fasta), *code, false, ignored),
-               parse_newick(required(texts, "tree"))};
+  Dataset data{*code, read_alignment(texts, fasta, *code), parse_newick(required(texts, "tree"))};
   fasta.throw_faults();
 
   NameIndex unplaced = index_names(data.alignment.taxa);
@@ -145,6 +177,11 @@ Dataset from_texts(const AnalysisTexts& texts) {
   read_profiles(texts, data);
   read_traits(texts, data);
   read_calibrations(texts, data);
+  read_partitions(texts, data);
+  if (texts.contains("matrix")) {
+    Source matrix("matrix", texts.at("matrix"));
+    data.matrix = parse_matrix(matrix);
+  }
   return data;
 }
 

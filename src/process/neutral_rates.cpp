@@ -81,7 +81,7 @@ NeutralRates fill_neutral(const CodonGraph& graph, const Exchangeabilities& exch
 }  // namespace
 
 CodonVector<double> observed_codon_frequencies(const Alignment& alignment, const GeneticCode& code) {
-  return share_counts(count_codons(alignment, code), code.sense_codons());
+  return share_counts(count_codons(alignment, code), alignment.codons(kMissing, code));
 }
 
 PositionFrequencies observed_position_frequencies(const Alignment& alignment, const GeneticCode& code, bool pooled) {
