@@ -14,6 +14,7 @@
 #include "codonbayes/store/run_store.hpp"
 #include "cpus.hpp"
 #include "progress.hpp"
+#include "run_hooks.hpp"
 #include "run_setup.hpp"
 #include "run_verdict.hpp"
 #include "signals.hpp"
@@ -25,8 +26,9 @@ namespace {
 /// One process's work on a run.
 class RunJob {
  public:
-  explicit RunJob(const RunOptions& options)
+  RunJob(const RunOptions& options, const RunHooks& hooks)
       : options_(options),
+        hooks_(hooks),
         threads_(options.threads ? *options.threads : usable_cpus()),
         display_(stderr, options.quiet),
         store_(options.output, options.force, notices_) {}
@@ -47,6 +49,7 @@ class RunJob {
       Runner runner(std::move(samplers), std::move(state));
       // Writing at once records the seed and the plan, and finds a full disk before any time is spent.
       if (!was_finished) store_.merge(snapshot(runner));
+      hooks_.on_saved(runner.state());
       print_notices();
       if (!options_.quiet) display_.print(opening);
       status = runner.ended() ? conclude(runner) : sample(runner);
@@ -98,6 +101,7 @@ class RunJob {
       // Also before stopping: this is quicker than the merge, which a scheduler may not wait for.
       const Seconds before = elapsed();
       store_.checkpoint(snapshot(runner));
+      hooks_.on_saved(runner.state());
       saving_ += elapsed() - before;
       ++checkpoints_;
       next_checkpoint = elapsed() + options_.checkpoint_every;
@@ -106,19 +110,24 @@ class RunJob {
     const Seconds before = elapsed();
     const RunState& state = snapshot(runner);
     store_.merge(state);
+    hooks_.on_saved(state);
     if (checkpoints_ > 0 && !options_.quiet) {
       display_.print(fmt::format("{} checkpoint{} took {:.2f} s of {}, and writing the run file {:.2f} s.",
                                  checkpoints_, checkpoints_ == 1 ? "" : "s", saving_.count(), describe_duration(before),
                                  (elapsed() - before).count()));
     }
     if (runner.ended()) return conclude(runner);
-    display_.print(stopped_verdict(state, cause_to_stop(), options_.output));
+    display_.print(hooks_.closing_words ? hooks_.closing_words(state, cause_to_stop())
+                                        : stopped_verdict(state, cause_to_stop(), options_.output));
     return EX_TEMPFAIL;
   }
 
   int conclude(Runner& runner) {
     const RunState& state = runner.state();
-    if (!options_.quiet || !state.run.finished) display_.print(run_verdict(state, runner.review(), options_.output));
+    if (!options_.quiet || !state.run.finished) {
+      display_.print(hooks_.closing_words ? hooks_.closing_words(state, {})
+                                          : run_verdict(state, runner.review(), options_.output));
+    }
     return state.run.finished ? 0 : EX_TEMPFAIL;
   }
 
@@ -133,7 +142,8 @@ class RunJob {
 
   [[nodiscard]] std::string_view cause_to_stop() const {
     if (options_.time_limit && elapsed() >= *options_.time_limit) return "the time limit";
-    return StopSignals::received();
+    const std::string_view signal = StopSignals::received();
+    return signal.empty() ? hooks_.cause_to_stop() : signal;
   }
 
   /// They tell of lost work, so --quiet does not hide them.
@@ -145,6 +155,7 @@ class RunJob {
   }
 
   const RunOptions& options_;
+  const RunHooks& hooks_;
   std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
   std::clock_t cpu_start_ = std::clock();
   double earlier_cpu_seconds_ = 0;
@@ -160,9 +171,16 @@ class RunJob {
 }  // namespace
 
 int run_command(const Model& model, const Analysis& analysis, const RunOptions& options) {
+  return run_command(model, analysis, options, {});
+}
+
+int resume_command(const RunOptions& options) { return resume_command(options, {}); }
+
+int run_command(const Model& model, const Analysis& analysis, const RunOptions& options, const RunHooks& hooks) {
   check_ranges(options);
-  RunJob job(options);
-  const AnalysisTexts texts = analysis_texts(model, analysis);
+  RunJob job(options, hooks);
+  AnalysisTexts texts = analysis_texts(model, analysis);
+  texts.insert(hooks.texts.begin(), hooks.texts.end());
   std::optional<RunState> stored;
   try {
     stored = job.load();
@@ -176,9 +194,9 @@ int run_command(const Model& model, const Analysis& analysis, const RunOptions& 
   return job.carry_out(model, analysis, std::move(state));
 }
 
-int resume_command(const RunOptions& options) {
+int resume_command(const RunOptions& options, const RunHooks& hooks) {
   check_ranges(options);
-  RunJob job(options);
+  RunJob job(options, hooks);
   std::optional<RunState> stored = job.load();
   if (!stored) {
     throw InputError({options.output.string()}, "there is no such run",

@@ -18,8 +18,7 @@ constexpr std::size_t kMaximumBytes = 1 << 20;
 /// toml++ limits nested values, but recurses without bound on a key such as `a.a.a`.
 constexpr std::ptrdiff_t kMaximumDots = 5000;
 
-toml::table parse(const fs::path& path) {
-  const std::string text = read_text_file(path);
+toml::table parse(std::string_view text, const fs::path& path) {
   if (text.size() > kMaximumBytes || std::ranges::count(text, '.') > kMaximumDots) {
     throw InputError({path}, fmt::format("a settings file can hold at most 1 MiB and {} dots", kMaximumDots),
                      "check the path given to --config");
@@ -177,7 +176,12 @@ fs::path find_settings_file(const std::string& name) {
 
 SettingsFile read_settings_file(const fs::path& path, std::span<const OptionSpec> known,
                                 std::span<const std::string> models, std::vector<Fault>& faults) {
-  const toml::table document = parse(path);
+  return read_settings_text(read_text_file(path), path, known, models, faults);
+}
+
+SettingsFile read_settings_text(std::string_view text, const fs::path& path, std::span<const OptionSpec> known,
+                                std::span<const std::string> models, std::vector<Fault>& faults) {
+  const toml::table document = parse(text, path);
   SettingsFile file{Reader(path, known, faults).read(document, "", models), {}};
   for (const std::string& model : models) {
     if (const toml::table* table = document[model].as_table()) {

@@ -26,4 +26,9 @@ struct SettingsFile {
 [[nodiscard]] SettingsFile read_settings_file(const std::filesystem::path& path, std::span<const OptionSpec> known,
                                               std::span<const std::string> models, std::vector<Fault>& faults);
 
+/// The same for a text that is not on disk.
+[[nodiscard]] SettingsFile read_settings_text(std::string_view text, const std::filesystem::path& path,
+                                              std::span<const OptionSpec> known, std::span<const std::string> models,
+                                              std::vector<Fault>& faults);
+
 }  // namespace codonbayes

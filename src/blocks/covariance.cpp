@@ -1,6 +1,7 @@
 #include "covariance.hpp"
 
 #include <Eigen/Cholesky>
+#include <algorithm>
 #include <cmath>
 
 #include "codonbayes/core/error.hpp"
@@ -36,6 +37,9 @@ std::vector<Option> Covariance::options() {
       {"prior-deviation-scale", 1.0, "scale of the half-t prior on each Brownian standard deviation from root to tip",
        1e-3, 10},
       {"prior-bayescode-covariance", false, "use BayesCode's prior instead: inverse Wishart with log-uniform scales"},
+      {"prior-wishart-extra-degrees", 0L, "its degrees of freedom beyond the number of dimensions", 0, 1e6},
+      {"prior-wishart-one-scale", false, "give it one scale for all dimensions"},
+      {"record-covariance-scales", false, "keep the scales of the covariance's prior with the draws"},
   };
 }
 
@@ -43,13 +47,19 @@ Covariance::Covariance(Declarations& declared, const Settings& settings, const s
                        std::vector<double> units)
     : size_(static_cast<int>(names.size())),
       is_log_uniform_(std::get<bool>(settings.at("prior-bayescode-covariance"))),
-      degrees_of_freedom_(is_log_uniform_ ? size_ : size_ + kHalfTDegrees - 1),
+      has_one_scale_(std::get<bool>(settings.at("prior-wishart-one-scale"))),
+      degrees_of_freedom_(size_ + (is_log_uniform_
+                                       ? static_cast<double>(std::get<long>(settings.at("prior-wishart-extra-degrees")))
+                                       : kHalfTDegrees - 1)),
       units_(std::move(units)),
       scales_(size_, 1),
       matrices_{std::vector<double>(names.size() * names.size()), std::vector<double>(names.size() * names.size())} {
   if (is_log_uniform_)
     refuse_changed(settings, options(), "prior-deviation-", "has no effect on BayesCode's prior",
                    "leave out --prior-bayescode-covariance");
+  else
+    refuse_changed(settings, options(), "prior-wishart-", "is for BayesCode's prior",
+                   "add --prior-bayescode-covariance");
   for (double& unit : units_) unit *= std::get<double>(settings.at("prior-deviation-scale"));
   auto covariance = as_matrix(matrices_.covariance, size_);
   covariance.setIdentity();
@@ -64,6 +74,9 @@ Covariance::Covariance(Declarations& declared, const Settings& settings, const s
                      "give it row by row, with positive variances and correlations that are possible together");
   }
   declared.hidden("covariance_scales", scales_);
+  if (std::get<bool>(settings.at("record-covariance-scales")))
+    declared.derived({"covariance_scale", "scale of the inverse Wishart prior", "", {"process"}},
+                     [this] { return scales_; });
   declared.on_restore([this] { invert(); });
   declared.derived({"correlation", "correlation of the Brownian changes", "", dimensions, Monitor::kHeadline, "",
                     "correlations", "correlation"},
@@ -136,14 +149,19 @@ void Covariance::draw_from_prior(Stream& stream) {
     scales_[i] = is_log_uniform_ ? std::pow(kLargestLogUniformScale, 2 * stream.uniform() - 1)
                                  : stream.gamma(scale_shape()) / scale_rate(i);
   }
+  if (has_one_scale_) std::ranges::fill(scales_, double{scales_[0]});
   draw_inverse_wishart(std::vector<double>(matrices_.covariance.size()), 0, stream);
 }
 
 void Covariance::update(std::span<const double> scatter, int changes, Stream& stream) {
   if (!is_free_) return;
-  for (int i = 0; i < size_; ++i) {
-    const double scale = stream.gamma(scale_shape() + degrees_of_freedom_ / 2) / (scale_rate(i) + precision(i, i) / 2);
-    if (!is_log_uniform_ || std::abs(std::log(scale)) < std::log(kLargestLogUniformScale)) scales_[i] = scale;
+  const int sharing = has_one_scale_ ? size_ : 1;
+  for (int first = 0; first < size_; first += sharing) {
+    double rate = scale_rate(first);
+    for (int i = first; i < first + sharing; ++i) rate += precision(i, i) / 2;
+    const double scale = stream.gamma(scale_shape() + sharing * degrees_of_freedom_ / 2) / rate;
+    if (!is_log_uniform_ || std::abs(std::log(scale)) < std::log(kLargestLogUniformScale))
+      std::fill_n(scales_.begin() + first, sharing, scale);
   }
   draw_inverse_wishart(scatter, changes, stream);
 }

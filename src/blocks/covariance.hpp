@@ -56,6 +56,7 @@ class Covariance {
 
   int size_;
   bool is_log_uniform_;
+  bool has_one_scale_;
   double degrees_of_freedom_;
   std::vector<double> units_;
   std::vector<double> scales_;

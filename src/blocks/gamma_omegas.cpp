@@ -4,29 +4,20 @@
 
 #include "codonbayes/blocks/site_omegas.hpp"
 #include "codonbayes/core/error.hpp"
-#include "codonbayes/numeric/moves.hpp"
+#include "learnt_gamma.hpp"
 #include "omega_mixture.hpp"
 #include "partition_prior.hpp"
 
 namespace codonbayes {
 namespace {
 
-/// Classes whose values are gamma variates, with exponential priors on the mean and on the inverse of the shape. As it
-/// stands, each site is a class.
+/// Classes whose values are variates of a learnt gamma law. As it stands, each site is a class.
 class GammaOmegas : public SiteOmegas {
  public:
   GammaOmegas(Declarations& declared, const Settings& settings, std::size_t sites)
-      : SiteOmegas(sites),
-        prior_of_mean_(std::get<double>(settings.at("prior-omega-mean"))),
-        prior_of_dispersion_(std::get<double>(settings.at("prior-omega-dispersion"))) {
+      : SiteOmegas(sites), gamma_(declare_mean_and_law(declared, settings)) {
     std::iota(site_class_.begin(), site_class_.end(), 0);
     values_.assign(sites, 1);
-    declared.derived_scalar({"omega", "dN/dS, mean over sites", "", {}, Monitor::kHeadline},
-                            [this] { return mean_over_sites(); });
-    mean_is_free_ = declared.parameter({"omega_mean", "mean of the gamma law of omega", "", {}, Monitor::kSupporting},
-                                       {&mean_, 1}, Domain::kPositive);
-    dispersion_is_free_ = declared.parameter({"omega_dispersion", "inverse of its shape", "", {}, Monitor::kSupporting},
-                                             {&dispersion_, 1}, Domain::kPositive);
     declared.hidden(
         "omega_values", [this] { return values_; }, [this](const std::vector<double>& saved) { values_ = saved; });
   }
@@ -37,37 +28,28 @@ class GammaOmegas : public SiteOmegas {
   // The values start mild, so that the first histories are possible whatever the law.
   void start(Stream& stream) override {
     const double typical = 0.3 * std::exp(0.5 * stream.normal());
-    if (mean_is_free_) mean_ = typical;
+    gamma_.start(typical);
     for (double& value : values_) value = typical * std::exp(0.5 * stream.normal());
   }
 
   void draw_from_prior(Stream& stream) override {
-    if (mean_is_free_) mean_ = prior_of_mean_ * stream.exponential();
-    if (dispersion_is_free_) dispersion_ = prior_of_dispersion_ * stream.exponential();
+    gamma_.draw_from_prior(stream);
     for (double& value : values_) value = law().draw({}, stream);
   }
 
-  // The law moves with the values integrated out, and then they are drawn afresh.
   void update(std::span<const RateStatistic> sites, Stream& stream) override {
     const std::vector<RateStatistic> sums = sum_by_class(sites, site_class_, classes());
-    Metropolis chain(
-        stream, [&] { return law().log_marginal(sums) - mean_ / prior_of_mean_ - dispersion_ / prior_of_dispersion_; });
-    double informative = 0;
-    for (const RateStatistic& sum : sums) informative += std::min(1.0, sum.events);
-    for (int move = 0; move < 2; ++move) {
-      if (mean_is_free_) chain.scale(mean_, 1.2 / std::sqrt(1 + informative));
-      if (dispersion_is_free_) chain.scale(dispersion_, 1.5 / std::sqrt(1 + informative));
-    }
+    gamma_.update(sums, stream);
     for (int index = 0; index < classes(); ++index) values_[index] = law().draw(sums[index], stream);
   }
 
   [[nodiscard]] OmegaLaw fixed_law() const override {
-    if (mean_is_free_ || dispersion_is_free_) {
-      throw InputError({"--set"}, mean_is_free_ ? "omega_mean has no value" : "omega_dispersion has no value",
+    if (gamma_.mean_is_free() || gamma_.dispersion_is_free()) {
+      throw InputError({"--set"}, gamma_.mean_is_free() ? "omega_mean has no value" : "omega_dispersion has no value",
                        "give --set omega_mean=VALUE and --set omega_dispersion=VALUE, or --set site_omega=... with a "
                        "value for each site");
     }
-    if (mean_ > kLargestFixedOmega)
+    if (law().mean > kLargestFixedOmega)
       throw InputError({"--set omega_mean"}, "the mean is above 100", "give at most that");
     return law().quadrature();
   }
@@ -80,15 +62,17 @@ class GammaOmegas : public SiteOmegas {
   }
 
  protected:
-  [[nodiscard]] GammaLaw law() const { return {mean_, 1 / dispersion_}; }
+  [[nodiscard]] GammaLaw law() const { return gamma_.law(); }
 
  private:
-  double prior_of_mean_;
-  double prior_of_dispersion_;
-  double mean_ = 1;
-  double dispersion_ = 1;
-  bool mean_is_free_;
-  bool dispersion_is_free_;
+  LearntGamma declare_mean_and_law(Declarations& declared, const Settings& settings) {
+    declared.derived_scalar({"omega", "dN/dS, mean over sites", "", {}, Monitor::kHeadline},
+                            [this] { return mean_over_sites(); });
+    return {declared, std::get<double>(settings.at("prior-omega-mean")),
+            std::get<double>(settings.at("prior-omega-dispersion")), Monitor::kSupporting};
+  }
+
+  LearntGamma gamma_;
 };
 
 /// The classes are the occupied components of a Dirichlet process.

@@ -94,6 +94,7 @@ class CutStickBreaking final : public PartitionPrior {
 
   std::vector<int> draw_from_prior(int sites, Stream& stream) override {
     concentration_.draw_from_prior(stream);
+    std::shuffle(order_.begin(), order_.end(), stream);  // It matters where the candidates are given profiles.
     std::vector<float> weights = draw_log_weights(std::vector<int>(order_.size()), stream);
     for (float& weight : weights) weight = std::exp(weight);
     std::vector<int> allocation(sites);

@@ -4,12 +4,13 @@
 #include <cmath>
 #include <numeric>
 
+#include "allocation.hpp"
 #include "profile_mixture.hpp"
 
 namespace codonbayes {
 namespace {
 
-class GivenProfiles final : public SiteProfiles {
+class GivenProfiles : public SiteProfiles {
  public:
   GivenProfiles(std::vector<Profile> profiles, std::vector<int> site_column)
       : log_profiles_(std::move(profiles)),
@@ -38,20 +39,64 @@ class GivenProfiles final : public SiteProfiles {
         });
   }
 
- private:
+ protected:
   std::vector<AminoAcidVector> log_profiles_;
   std::vector<int> site_column_;
   FloatMatrix log_fitness_;
 };
 
-std::unique_ptr<SiteProfiles> make_measured(Declarations& declared, const std::vector<Profile>& profiles) {
+std::vector<double> one_after_another(const std::vector<Profile>& profiles) {
   std::vector<double> values;
   for (const Profile& profile : profiles) values.insert(values.end(), profile.begin(), profile.end());
+  return values;
+}
+
+/// Given profiles that each site chooses among, with weights from stick-breaking. All are columns, with a site or not.
+class ProfileList final : public GivenProfiles {
+ public:
+  ProfileList(Declarations& declared, const Settings& settings, const Dataset& data)
+      : GivenProfiles(data.profiles, std::vector<int>(data.alignment.sites)) {
+    Settings cut = settings;
+    cut.at("max-components") = long{columns()};
+    partition_ = PartitionPrior::make(declared, cut);
+    declared.dimension("component", {});
+    declared.derived_scalar({"components", "number of profiles that have a site", "", {}, Monitor::kSupporting},
+                            [this] {
+                              const std::vector<int> sizes = column_sizes();
+                              return static_cast<double>(columns() - std::ranges::count(sizes, 0));
+                            });
+    const auto choices = [this] { return vector_of<double>(site_column_); };
+    declared.thinned({"allocation", "each site's profile, from 0", "", {"site"}}, choices);
+    declared.hidden("allocation", choices,
+                    [this](const std::vector<double>& saved) { site_column_ = vector_of<int>(saved); });
+    declared.thinned({"profiles", "given profile", "", {"component", "amino_acid"}, {}, "allocation", "profiles"},
+                     [values = one_after_another(data.profiles)] { return values; });
+  }
+
+  void start(std::uint64_t /*chain*/, Stream& stream) override {
+    for (int& column : site_column_) column = stream.below(columns());
+  }
+  void draw_from_prior(Stream& stream) override {
+    site_column_ = partition_->draw_from_prior(static_cast<int>(site_column_.size()), stream);
+  }
+  [[nodiscard]] int sweeps_in_round(int effort) const override { return 3 * effort; }
+  void allocate(const SiteStatistics& sites, const CodonMutation& mutation, OmegaChoice /*omegas*/,
+                Randomness& random) override {
+    Stream stream = random.stream();
+    const std::vector<float> log_weights = partition_->draw_candidates(column_sizes(), stream);
+    draw_allocation(sites, table(mutation, sites.levels()), log_weights, random.family(), site_column_);
+  }
+
+ private:
+  std::unique_ptr<PartitionPrior> partition_;
+};
+
+std::unique_ptr<SiteProfiles> make_measured(Declarations& declared, const std::vector<Profile>& profiles) {
   declared.constant({.name = "profiles",
                      .description = "measured amino-acid profile",
                      .dimensions = {"site", "amino_acid"},
                      .table = "profiles"},
-                    std::move(values));
+                    one_after_another(profiles));
   std::vector<int> site_column(profiles.size());
   std::iota(site_column.begin(), site_column.end(), 0);
   return std::make_unique<GivenProfiles>(profiles, std::move(site_column));
@@ -79,7 +124,8 @@ std::unique_ptr<SiteProfiles> SiteProfiles::make(Declarations& declared, const S
     profiles = std::make_unique<ProfileMixture>(declared, settings, static_cast<int>(data.alignment.sites));
   } else {
     refuse_changed(settings, options(), "", "has no effect on measured profiles", "leave out --profiles");
-    profiles = make_measured(declared, data.profiles);
+    profiles = data.profiles.size() < data.alignment.sites ? std::make_unique<ProfileList>(declared, settings, data)
+                                                           : make_measured(declared, data.profiles);
   }
   declared.derived_scalar(
       {"site_entropy", "entropy of a site's profile, mean over sites", "nats", {}, Monitor::kSupporting},

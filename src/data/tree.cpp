@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "codonbayes/data/labelled_newick.hpp"
 #include "codonbayes/data/text.hpp"
 
 namespace codonbayes {
@@ -11,29 +12,31 @@ namespace {
 
 /// `decoration(node)` goes between a node's name and its length.
 std::string write_newick(const Tree& tree, const auto& decoration) {
-  std::string text;
-  const auto write_label = [&](int node) {
+  return to_labelled_newick(tree, [&](int node) {
     const Node& written = tree.nodes[node];
-    text += newick_name(written.name) + decoration(node);
-    if (written.length) text += fmt::format(":{}", *written.length);
-  };
+    return newick_name(written.name) + decoration(node) + (written.length ? fmt::format(":{}", *written.length) : "");
+  });
+}
+
+}  // namespace
+
+std::string to_labelled_newick(const Tree& tree, const std::function<std::string(int node)>& label) {
+  std::string text;
   for (int node = 0; node < tree.size(); ++node) {
     if (!tree.is_tip(node)) {
       text += '(';
       continue;
     }
-    write_label(node);
+    text += label(node);
     const int stays_open = node + 1 < tree.size() ? tree.nodes[node + 1].parent : Node::kNone;
     for (int open = tree.nodes[node].parent; open != stays_open; open = tree.nodes[open].parent) {
       text += ')';
-      write_label(open);
+      text += label(open);
     }
     if (stays_open != Node::kNone) text += ',';
   }
   return text + ';';
 }
-
-}  // namespace
 
 std::vector<int> Tree::subtree_ends() const {
   std::vector<int> ends(nodes.size());

@@ -89,7 +89,7 @@ StoredTable read_table(const AnalysisTexts& texts, std::string_view part, std::o
 void read_profiles(const AnalysisTexts& texts, Dataset& data) {
   for (const auto& row : read_table(texts, "profiles", kAminoAcids).rows)
     std::ranges::copy(row, data.profiles.emplace_back().begin());
-  if (!data.profiles.empty() && data.profiles.size() != data.alignment.sites) refuse("profiles");
+  if (data.profiles.size() > data.alignment.sites) refuse("profiles");
 }
 
 void read_traits(const AnalysisTexts& texts, Dataset& data) {

@@ -2,10 +2,12 @@
 
 #include <algorithm>
 #include <cmath>
+#include <string>
 #include <utility>
 
 #include "codonbayes/core/distinct_names.hpp"
 #include "codonbayes/diagnostics/probabilities.hpp"
+#include "codonbayes/mcmc/points.hpp"
 #include "codonbayes/numeric/parallel.hpp"
 #include "lockstep.hpp"
 #include "warmup.hpp"
@@ -36,7 +38,13 @@ std::size_t stride_for(std::size_t draws, std::size_t max_states) {
 /// it can be made from the shorter. On its way to `end` it computes only the states that it will keep there, and a few
 /// more at first, so that a run that is stopped far short of its plan can still be summarized.
 std::size_t state_stride(const Run& run, std::size_t draws, std::size_t end) {
+  if (run.analysis.contains(kIterationsPerPoint)) return 1;
   return std::min(stride_for(end, max_states_of(run)), stride_for(draws, kMaxInterimStates));
+}
+
+std::size_t iterations_per_draw(const Run& run) {
+  const auto given = run.analysis.find(kIterationsPerPoint);
+  return given == run.analysis.end() ? 1 : std::stoul(given->second);
 }
 
 void append(std::vector<double>& values, const std::vector<double>& more) {
@@ -123,7 +131,9 @@ void Runner::warm_up(std::size_t chain, std::size_t iteration) {
 void Runner::sample(std::size_t chain, std::size_t draw, std::size_t end) {
   Sampler& sampler = *samplers_[chain];
   ChainOutput& output = state_.run.chains[chain];
-  sampler.advance({.iteration = state_.run.warmup + draw, .adapting = false});
+  const std::size_t iterations = iterations_per_draw(state_.run);
+  for (std::size_t iteration = draw * iterations; iteration < (draw + 1) * iterations; ++iteration)
+    sampler.advance({.iteration = state_.run.warmup + iteration, .adapting = false});
   const Values values = sampler.draw();
   for (std::size_t variable = 0; variable < output.draws.size(); ++variable) {
     append(output.draws[variable], values.at(variable));

@@ -139,6 +139,18 @@ TEST(DatedJointLaw, ClassesOfOmegaUnderBayesCodesCovariance) {
   expect_joint_law_is_kept(node_omega(), analysis, 2500, 2);
 }
 
+TEST(DatedJointLaw, OneScaleAndMoreDegreesOfFreedom) {
+  Analysis analysis = for_joint_test(node_omega(), 10);
+  analysis.settings["prior-deviation-scale"] = 1.0;
+  for (const char* flag : {"prior-bayescode-covariance", "prior-wishart-one-scale", "record-covariance-scales"})
+    analysis.settings.at(flag) = true;
+  analysis.settings.at("prior-wishart-extra-degrees") = 3L;
+  analysis.settings["prior-root-omega-log-sd"] = 0.7;
+  expect_joint_law_is_kept(node_omega(), analysis, 1500, 2);
+  const Quantities draw = named_draw(*node_omega().simulate(analysis, 1).truth);
+  EXPECT_EQ(draw.at("covariance_scale[log_omega]"), draw.at("covariance_scale[log_mutation_rate]"));
+}
+
 /// P(|t| < x) with two degrees of freedom.
 double half_t(double x) { return x / std::sqrt(2 + x * x); }
 

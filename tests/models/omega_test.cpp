@@ -46,6 +46,21 @@ TEST(OmegaJointLaw, FreeClassesOnMeasuredProfiles) {
   expect_joint_law_is_kept(mutsel_omega(), analysis, 1500, 3);
 }
 
+TEST(OmegaJointLaw, ShiftedClassesOfALearntLaw) {
+  const Model& model = model_named("class-omega");
+  const Settings settings{{"omega-classes", 3L}, {"prior-omega-learnt-law", 0.7}, {"prior-omega-shift", 0.5}};
+  expect_joint_law_is_kept(model, unrooted_on_gaps(model, 12, settings), 2000, 3);
+  expect_joint_law_is_kept(model, unrooted_on_gaps(model, 6, {{"prior-omega-shift", 1.0}}), 1500, 2);
+}
+
+TEST(OmegaJointLaw, ClassesOnAListOfProfiles) {
+  Analysis analysis = unrooted_on_gaps(mutsel_omega(), 10, {{"omega-classes", 2L}});
+  analysis.data.profiles = random_profiles(4, 1);
+  expect_joint_law_is_kept(mutsel_omega(), analysis, 1000, 2);
+  analysis.data = mutsel_omega().simulate(analysis, 1).data;
+  expect_reproducible(mutsel_omega(), analysis);
+}
+
 TEST(OmegaJointLaw, GammaForEachSite) {
   expect_joint_law_is_kept(site_omega(), unrooted_on_gaps(site_omega(), 12), 2000, 3);
 }

@@ -18,7 +18,7 @@ inline constexpr auto kCitations = std::to_array<Citation>({
     {"mutsel mutsel-omega mutsel-ne", "Rodrigue, Philippe and Lartillot", 2010, "PNAS 107:4629"},
     {"mutsel-omega", "Rodrigue, Latrille and Lartillot", 2021, "Mol. Biol. Evol. 38:1199"},
     {"mutsel-ne", "Latrille, Lanore and Lartillot", 2021, "Mol. Biol. Evol. 38:4573"},
-    {"node-omega site-omega dp-omega fel", "Muse and Gaut", 1994, "Mol. Biol. Evol. 11:715"},
+    {"node-omega site-omega dp-omega class-omega fel", "Muse and Gaut", 1994, "Mol. Biol. Evol. 11:715"},
     {"node-omega mutsel-ne", "Lartillot and Poujol", 2011, "Mol. Biol. Evol. 28:729"},
     {"dp-omega", "Huelsenbeck, Jain, Frost and Kosakovsky Pond", 2006, "PNAS 103:6263"},
     {"m0", "Goldman and Yang", 1994, "Mol. Biol. Evol. 11:725"},
