@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "codonbayes/blocks/augmented_data.hpp"
+#include "codonbayes/blocks/predictors.hpp"
 #include "codonbayes/phylo/simulation.hpp"
 #include "prior_only.hpp"
 
@@ -149,6 +150,11 @@ Model codon_model(Model model, const CodonParts& parts) {
   };
   model.simulate = [parts](const Analysis& analysis, std::uint64_t seed) {
     return CodonChain::simulate(parts, with_data(analysis), seed);
+  };
+  model.make_predictor = [parts](const Analysis& analysis) -> std::unique_ptr<Predictor> {
+    if (is_prior_only(analysis)) return nullptr;
+    Declarations declared(analysis.fixed);
+    return make_codon_predictor(analysis.data, analysis.settings, *parts.branches.make(declared, analysis));
   };
 
   // Each site's symbols, history and statistics; the rates and series of the branches; the tables of the profiles, on

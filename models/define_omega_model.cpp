@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "codonbayes/blocks/omega_sampler.hpp"
+#include "codonbayes/blocks/predictors.hpp"
 #include "prior_only.hpp"
 
 namespace codonbayes {
@@ -59,6 +60,11 @@ Model define_omega_model(std::string name, std::string description, std::functio
     Analysis analysis = as_sampled(given);
     const OmegaPriorChoices prior(analysis.settings, analysis.fixed);
     return make_omega_sampler(bind(analysis), prior, key);
+  };
+  model.make_predictor = [bind](Analysis analysis) -> std::unique_ptr<Predictor> {
+    if (is_prior_only(analysis)) return nullptr;
+    const OmegaPriorChoices prior(analysis.settings, analysis.fixed);
+    return make_omega_predictor(bind(analysis), prior.settings);
   };
   model.bytes_per_chain = [bind](const Analysis& analysis) {
     return bytes_per_chain(bind({analysis.data, analysis.settings}));

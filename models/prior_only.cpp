@@ -5,14 +5,11 @@
 #include "codonbayes/core/error.hpp"
 
 namespace codonbayes {
-namespace {
 
 bool is_prior_only(const Analysis& analysis) {
   const auto found = analysis.settings.find("prior-only");
   return found != analysis.settings.end() && std::get<bool>(found->second);
 }
-
-}  // namespace
 
 Option prior_only_option() {
   return {"prior-only", false, "sample the prior: use neither the sequences nor the values of traits"};

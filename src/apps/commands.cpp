@@ -13,6 +13,7 @@
 #include "codonbayes/summary/comparison.hpp"
 #include "codonbayes/summary/summary.hpp"
 #include "fit_command.hpp"
+#include "prediction_commands.hpp"
 #include "reports.hpp"
 #include "request.hpp"
 #include "run_setup.hpp"
@@ -43,16 +44,51 @@ void write_folder(const Request& request, Results results) {
   fmt::print(stderr, "Wrote {} to {}\n", fmt::join(names, ", "), folder);
 }
 
-Posterior read_posterior(Request& request, const std::vector<std::string>& paths) {
+std::vector<NamedRun> read_runs(Request& request, const std::vector<std::string>& paths) {
   std::vector<NamedRun> runs;
   runs.reserve(paths.size());
   for (const auto& path : paths) runs.push_back({path, read_run(path, request.notices)});
+  return runs;
+}
+
+Posterior pooled(Request& request, std::vector<NamedRun> runs) {
   Posterior posterior = pool(std::move(runs), request.notices);
   check_genetic_code(request, posterior.analysis);
   return posterior;
 }
 
+Posterior read_posterior(Request& request, const std::vector<std::string>& paths) {
+  return pooled(request, read_runs(request, paths));
+}
+
 bool asks_to_check(const Request& request) { return request.choices.flag("check") || request.choices.flag("json"); }
+
+/// Writes the results, and prints what they show.
+void deliver(Request& request, Summary& summary) {
+  print_notices(request);
+  write_folder(request, std::move(summary.results));
+  if (!request.choices.flag("quiet")) fmt::print(stderr, "{}", summary.findings);
+  if (!asks_to_check(request) && (!summary.verdict.converged || !request.choices.flag("quiet")))
+    fmt::print(stderr, "{}", summary.verdict.text);
+}
+
+/// Runs of one analysis are pooled first.
+void compare_runs(Request& request) {
+  std::vector<std::vector<NamedRun>> analyses;
+  for (NamedRun& one : read_runs(request, request.arguments)) {
+    const auto same = [&](const std::vector<NamedRun>& runs) { return runs.front().run.analysis == one.run.analysis; };
+    const auto found = std::ranges::find_if(analyses, same);
+    (found == analyses.end() ? analyses.emplace_back() : *found).push_back(std::move(one));
+  }
+  std::vector<Posterior> posteriors;
+  posteriors.reserve(analyses.size());
+  for (std::vector<NamedRun>& runs : analyses) posteriors.push_back(pooled(request, std::move(runs)));
+  if (request.choices.has("fdr")) request.notices.emplace_back("--fdr is not used: a comparison calls no sites.");
+  print_notices(request);
+  Summary summary;
+  with_threads(threads_of(request), [&] { summary = compare_posteriors(request, posteriors); });
+  deliver(request, summary);
+}
 
 }  // namespace
 
@@ -152,13 +188,11 @@ Summary summarize_runs(Request& request, bool with_page) {
   Summary summary;
   with_threads(threads_of(request), [&] {
     summary = versus ? compare(posterior, *versus, options.reference) : summarize(posterior, options);
+    if (!versus) predict(request, posterior, options.reference, summary);
     if (with_page)
       summary.results.files[kReportFile] = page_of_runs(posterior, versus ? &*versus : nullptr, summary, options.fdr);
   });
-  write_folder(request, std::move(summary.results));
-  if (!request.choices.flag("quiet")) fmt::print(stderr, "{}", summary.findings);
-  if (!asks_to_check(request) && (!summary.verdict.converged || !request.choices.flag("quiet")))
-    fmt::print(stderr, "{}", summary.verdict.text);
+  deliver(request, summary);
   return summary;
 }
 
@@ -168,8 +202,14 @@ int perform_summarize(Request& request) {
   if (!checks && !choices.has("output"))
     throw InputError({"--output"}, "no place is given for the results",
                      "add -o DIR, or only judge the run with --check");
-  if (checks && choices.has("versus"))
-    throw InputError({"--versus"}, "--check judges one analysis", "check each of the two by itself");
+  if (checks && (choices.has("versus") || choices.flag("compare")))
+    throw InputError({choices.has("versus") ? "--versus" : "--compare"}, "--check judges one analysis",
+                     "check each run by itself");
+  refuse_unused_predictions(choices);
+  if (choices.flag("compare")) {
+    compare_runs(request);
+    return 0;
+  }
 
   Verdict verdict;
   if (choices.has("output")) {

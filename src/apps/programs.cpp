@@ -1,6 +1,7 @@
 #include "programs.hpp"
 
 #include "commands.hpp"
+#include "prediction_commands.hpp"
 
 namespace codonbayes {
 namespace {
@@ -118,18 +119,19 @@ Program summarize_program(std::span<const Model> models) {
       .help = "Turns runs of codonbayes into a report, tables, a tree for FigTree and a trace for Tracer.",
       .commands = {{.name = "",
                     .help = "",
-                    .arguments = {{"RUN.h5", "Runs of one analysis with different seeds", /*repeats=*/true}},
-                    .options = {output("DIR", "The folder to write to"),
-                                force(),
-                                reference(),
-                                fdr(),
-                                {.name = "versus",
-                                 .kind = Kind::kPath,
-                                 .help = "Compare omega0 with this run's omega instead",
-                                 .placeholder = "RUN.h5"},
-                                {"check", Kind::kFlag,
-                                 "Print the verdict, and exit with 75 if not converged; needs no -o"},
-                                {"json", Kind::kFlag, "The same as --check, as JSON"}},
+                    .arguments = {{"RUN.h5", "Runs of one analysis with different seeds, or those to --compare",
+                                   /*repeats=*/true}},
+                    .options = with_prediction_options(
+                        {output("DIR", "The folder to write to"),
+                         force(),
+                         reference(),
+                         fdr(),
+                         {.name = "versus",
+                          .kind = Kind::kPath,
+                          .help = "Compare omega0 with this run's omega instead",
+                          .placeholder = "RUN.h5"},
+                         {"check", Kind::kFlag, "Print the verdict, and exit with 75 if not converged; needs no -o"},
+                         {"json", Kind::kFlag, "The same as --check, as JSON"}}),
                     .model_use = ModelUse::kNone,
                     .perform = perform_summarize}},
       .models = models};

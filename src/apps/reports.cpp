@@ -93,6 +93,21 @@ Files tables_of_run(const Posterior& posterior, const Dataset& data, const Verdi
   return tables;
 }
 
+std::string page_with_results(Files tables, const Summary& summary, double fdr) {
+  // These have many rows for each site, and no figure draws them.
+  static const std::set<std::string> kTooLong{"selection.tsv", "ancestors.tsv", "substitutions.tsv",
+                                              "log_likelihood.tsv"};
+  for (const auto& [name, text] : summary.results.files) {
+    if (name.ends_with(".tsv") && !kTooLong.contains(file_name(name))) tables[name] = text;
+  }
+  tables["verdict.tsv"] = fact_table({{"converged", summary.verdict.converged ? "yes" : "no"},
+                                      {"text", summary.verdict.text},
+                                      {"findings", summary.findings},
+                                      {"fdr", fmt::format("{}", fdr)},
+                                      {"max_profile_r_hat", fmt::format("{}", kMaxProfileRHat)}});
+  return report_page(tables);
+}
+
 }  // namespace
 
 std::string page_of_runs(const Posterior& posterior, const Posterior* versus, const Summary& summary, double fdr) {
@@ -103,15 +118,17 @@ std::string page_of_runs(const Posterior& posterior, const Posterior* versus, co
   } else {
     for (auto& [name, table] : tables_of_run(*versus, data, {})) tables["versus/" + name] = std::move(table);
   }
-  for (const auto& [name, text] : summary.results.files) {
-    if (name.ends_with(".tsv")) tables[name] = text;
+  return page_with_results(std::move(tables), summary, fdr);
+}
+
+std::string page_of_comparison(std::span<const Posterior> posteriors, const Summary& summary) {
+  Files tables;
+  for (std::size_t place = 0; place < posteriors.size(); ++place) {
+    const std::string prefix = place == 0 ? "" : fmt::format("run{}/", place + 1);
+    for (auto& [name, table] : tables_of_run(posteriors[place], from_texts(posteriors[place].analysis), {}))
+      tables[prefix + name] = std::move(table);
   }
-  tables["verdict.tsv"] = fact_table({{"converged", summary.verdict.converged ? "yes" : "no"},
-                                      {"text", summary.verdict.text},
-                                      {"findings", summary.findings},
-                                      {"fdr", fmt::format("{}", fdr)},
-                                      {"max_profile_r_hat", fmt::format("{}", kMaxProfileRHat)}});
-  return report_page(tables);
+  return page_with_results(std::move(tables), summary, kDefaultFdr);
 }
 
 std::string page_of_fits(const std::string& alignment, const Dataset& data, std::span<const Fit> fits,

@@ -15,6 +15,8 @@ namespace codonbayes {
 [[nodiscard]] std::string page_of_runs(const Posterior& posterior, const Posterior* versus, const Summary& summary,
                                        double fdr);
 
+[[nodiscard]] std::string page_of_comparison(std::span<const Posterior> posteriors, const Summary& summary);
+
 [[nodiscard]] std::string page_of_fits(const std::string& alignment, const Dataset& data, std::span<const Fit> fits,
                                        const Results& results);
 

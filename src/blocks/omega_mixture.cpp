@@ -35,25 +35,22 @@ double GammaLaw::probability_above_one(const RateStatistic& statistic) const {
 
 // The trapezoid rule on log omega, whose error falls geometrically as its step does. Below the least point a likelihood
 // is as at 0, so that point takes the rest of the weight.
-OmegaLaw GammaLaw::quadrature() const {
-  constexpr double kMostEvents = 200;  // More at a site would call for a finer step.
-  constexpr double kLeastOmega = 1e-9;
-  constexpr double kLargestOmega = 1000;
+OmegaLaw GammaLaw::quadrature(double most_events, double least_omega, double largest_omega) const {
   constexpr double kLeastLogWeight = -5000;  // No site gains as much from its data.
-  const double step = 1 / std::sqrt(shape + kMostEvents);
+  const double step = 1 / std::sqrt(shape + most_events);
   const double log_peak = std::log(step) + shape * (std::log(shape) - 1) - log_gamma_function(shape);
   const auto log_weight = [&](int index) { return log_peak + shape * (index * step - std::expm1(index * step)); };
   int index = 0;
-  while (log_weight(index - 1) > kLeastLogWeight && mean * std::exp(index * step) > kLeastOmega) --index;
+  while (log_weight(index - 1) > kLeastLogWeight && mean * std::exp(index * step) > least_omega) --index;
   OmegaLaw law;
   double rest = 1;
   for (; log_weight(index) > kLeastLogWeight; ++index) {
     const OmegaLaw::Point point{mean * std::exp(index * step), log_weight(index)};
     rest -= std::exp(point.log_weight);
-    if (point.omega <= kLargestOmega) (index <= 0 ? law.points : law.tail).push_back(point);
+    if (point.omega <= largest_omega) (index <= 0 ? law.points : law.tail).push_back(point);
   }
   OmegaLaw::Point& least = law.points.front();
-  if (rest > 0 && least.omega <= kLeastOmega) least.log_weight = std::log(std::exp(least.log_weight) + rest);
+  if (rest > 0 && least.omega <= least_omega) least.log_weight = std::log(std::exp(least.log_weight) + rest);
   return law;
 }
 

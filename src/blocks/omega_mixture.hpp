@@ -19,8 +19,9 @@ struct GammaLaw {
   /// The density of the histories with omega integrated out.
   [[nodiscard]] double log_marginal(std::span<const RateStatistic> statistics) const;
   [[nodiscard]] double probability_above_one(const RateStatistic& statistic) const;
-  /// For integrating a site's likelihood.
-  [[nodiscard]] OmegaLaw quadrature() const;
+  /// For integrating a site's likelihood. More events at a site call for a finer step.
+  [[nodiscard]] OmegaLaw quadrature(double most_events = 200, double least_omega = 1e-9,
+                                    double largest_omega = 1000) const;
 };
 
 /// Weighted values of omega, among which each site chooses.

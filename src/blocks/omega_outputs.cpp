@@ -13,35 +13,16 @@ namespace {
 using SiteClass = ClassTable::SiteClass;
 using ClassValue = double (*)(const ClassTable&, const SiteClass&);
 
-/// As in `fit`, that on the first marked class of branches, if there is one.
-double omega_of(const ClassTable& table, const SiteClass& one) {
-  return table.omegas[one.omega[std::min<std::size_t>(1, one.omega.size() - 1)]];
-}
-
 double is_positive(const ClassTable& table, const SiteClass& one) { return omega_of(table, one) > 1 ? 1 : 0; }
 
 double is_divergent(const ClassTable& /*table*/, const SiteClass& one) {
   return std::ranges::count(one.omega, one.omega.front()) < std::ssize(one.omega) ? 1 : 0;
 }
 
-double alpha_of(const ClassTable& table, const SiteClass& one) { return table.alpha(one.omega.front()); }
-
 std::vector<double> by_site(const SiteClasses& classes, ClassValue value_of) {
   std::vector<double> values;
   for (const int one : classes.site_class()) values.push_back(value_of(classes.table(), classes.table().sites[one]));
   return values;
-}
-
-/// A run file takes a slash, as in the name of a viral strain, for the end of a group's name.
-std::map<std::string, std::string> names_without_slashes(const NamedValues& values) {
-  std::map<std::string, std::string> names;
-  std::set<std::string> made;
-  for (const auto& [given, value] : values) {
-    std::string& name = names[given] = given;
-    std::ranges::replace(name, '/', '_');
-    while (name != given && (values.contains(name) || !made.insert(name).second)) name += '_';
-  }
-  return names;
 }
 
 void declare_parameters(Declarations& declared, const OmegaBlocks& blocks) {
@@ -118,6 +99,23 @@ void declare_site_omegas(Declarations& declared, const OmegaBlocks& blocks) {
 }
 
 }  // namespace
+
+double omega_of(const ClassTable& table, const SiteClass& one) {
+  return table.omegas[one.omega[std::min<std::size_t>(1, one.omega.size() - 1)]];
+}
+
+double alpha_of(const ClassTable& table, const SiteClass& one) { return table.alpha(one.omega.front()); }
+
+std::map<std::string, std::string> names_without_slashes(const NamedValues& values) {
+  std::map<std::string, std::string> names;
+  std::set<std::string> made;
+  for (const auto& [given, value] : values) {
+    std::string& name = names[given] = given;
+    std::ranges::replace(name, '/', '_');
+    while (name != given && (values.contains(name) || !made.insert(name).second)) name += '_';
+  }
+  return names;
+}
 
 void declare_omega_outputs(Declarations& declared, const OmegaBlocks& blocks) {
   declare_branches(declared, blocks.branches.tree(), blocks.lengths, kCodonLengthUnit);

@@ -5,6 +5,7 @@
 #include <limits>
 
 #include "branch_classes.hpp"
+#include "class_process.hpp"
 #include "codonbayes/blocks/augmented_data.hpp"
 #include "codonbayes/blocks/branches.hpp"
 #include "codonbayes/phylo/simulation.hpp"
@@ -144,17 +145,7 @@ class OmegaChain final : public DeclaredSampler {
   // the rate at which all others are uniformized.
   [[nodiscard]] SiteProcesses processes() const {
     const auto fill = [this](int site, GroupProcess& process) {
-      const ClassTable& table = classes_.table();
-      const int one = classes_.site_class()[site];
-      process.root = rates_.frequencies;
-      process.tables.clear();
-      process.neutral_exit = 1e-6;
-      for (const int place : table.sites[one].omega) {
-        const double mean_rate = mean_rates_[process.tables.size()];
-        process.tables.push_back(rates_.at(table.omegas[place] / mean_rate, table.alpha(place) / mean_rate));
-        process.neutral_exit = std::max(process.neutral_exit, rates_.flow(process.tables.back()));
-      }
-      process.least_relative_size = 1;
+      fill_class_process(rates_, classes_.table(), mean_rates_, classes_.site_class()[site], process);
     };
     return {vector_of<int>(classes_.site_class()), vector_of<int>(branches_.branch_class()), lengths_, fill};
   }

@@ -5,25 +5,13 @@
 #include <cmath>
 #include <limits>
 
-#include "pruning.hpp"
+#include "likelihood_method.hpp"
 #include "site_groups.hpp"
 
 namespace codonbayes {
-namespace {
 
-struct Method {
-  Truncation truncation;
-  /// A codon may leave more slowly than it should if, wherever it can be, its odds against another are below this.
-  double negligible;
-  bool tries_single_precision;
-};
-
-// On a short branch the likeliest path between two codons can take seven jumps, to get round stops and unfit codons.
-constexpr Method kFull{{.tail = 1e-11, .least = 9, .spare = 0}, 0, false};
-constexpr Method kQuick{{.tail = 1e-7, .least = 7, .spare = 0}, 1e-8, true};
-
-double uniformization_rate(const SiteTrees& trees, std::span<const int> sites, const GroupProcess& process,
-                           double negligible) {
+int uniformization_rung(const SiteTrees& trees, std::span<const int> sites, const GroupProcess& process,
+                        const LikelihoodMethod& method) {
   std::vector<std::uint8_t> at_tips(trees.symbol_count());
   for (const int site : sites) {
     for (const Symbol symbol : trees.symbols(site)) {
@@ -33,7 +21,7 @@ double uniformization_rate(const SiteTrees& trees, std::span<const int> sites, c
   at_tips[kMissing] = 1;  // It stands for all codons, as any node may have.
 
   const CodonVector<double> exits = highest_exits(process);
-  const double least_share = std::pow(negligible, 1 / std::min(1.0, process.least_relative_size));
+  const double least_share = std::pow(method.negligible, 1 / std::min(1.0, process.least_relative_size));
   double rate = process.neutral_exit;
   for (int symbol = 0; symbol < trees.symbol_count(); ++symbol) {
     const CodonSet codons = at_tips[symbol] != 0 ? trees.codons(static_cast<Symbol>(symbol)) : 0;
@@ -45,27 +33,32 @@ double uniformization_rate(const SiteTrees& trees, std::span<const int> sites, c
       if (process.root[codon] >= least_share * likeliest) rate = std::max(rate, exits[codon]);
     }
   }
-  return rate;
+  return rung_above(rate);
 }
 
-}  // namespace
-
-std::vector<double> site_log_likelihoods(const SiteTrees& trees, const SiteProcesses& processes, Precision precision) {
-  const Method& method = precision == Precision::kFull ? kFull : kQuick;
-  std::vector<double> log_likelihoods(trees.sites());
+std::vector<double> log_likelihoods_at(const SiteTrees& trees, const SiteProcesses& processes,
+                                       const std::function<int(int)>& site_at, const LikelihoodMethod& method) {
+  std::vector<double> log_likelihoods(processes.site_group.size());
   JumpCountLadder ladder(trees.lengths_with_data(processes.lengths), method.truncation);
-  for_each_batch(processes, [&](std::span<const int> sites, const GroupProcess& process) {
-    const int rung = rung_above(uniformization_rate(trees, sites, process, method.negligible));
+  for_each_batch(processes, [&](std::span<const int> places, const GroupProcess& process) {
+    std::vector<int> sites(places.size());
+    std::ranges::transform(places, sites.begin(), site_at);
+    const int rung = uniformization_rung(trees, sites, process, method);
     thread_local Pruners pruners;
     pruners.reset({trees, processes.branch_class, process, rate_of_rung(rung), ladder.at(rung), /*keep_powers=*/false});
-    for (const int site : sites) {
+    for (std::size_t at = 0; at < sites.size(); ++at) {
       std::optional<double> found;
-      if (method.tries_single_precision) found = pruners.single().prune(site, false);
-      if (!found) found = pruners.wide().prune(site, false);
-      log_likelihoods[site] = found.value_or(-std::numeric_limits<double>::infinity());
+      if (method.tries_single_precision) found = pruners.single().prune(sites[at], false);
+      if (!found) found = pruners.wide().prune(sites[at], false);
+      log_likelihoods[places[at]] = found.value_or(-std::numeric_limits<double>::infinity());
     }
   });
   return log_likelihoods;
+}
+
+std::vector<double> site_log_likelihoods(const SiteTrees& trees, const SiteProcesses& processes, Precision precision) {
+  return log_likelihoods_at(trees, processes, std::identity(),
+                            precision == Precision::kFull ? kFullLikelihood : kQuickLikelihood);
 }
 
 }  // namespace codonbayes

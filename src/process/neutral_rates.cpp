@@ -8,6 +8,8 @@
 #include <numeric>
 #include <span>
 
+#include "codonbayes/process/fixation.hpp"
+
 namespace codonbayes {
 namespace {
 
@@ -153,8 +155,7 @@ NeutralRates muse_gaut_rates(const CodonGraph& graph, const Exchangeabilities& e
   for (int codon = 0; codon < kCodons; ++codon) frequencies[codon] *= std::exp(fitness[codon]);
   normalize(frequencies);
   return fill_neutral(graph, exchange, frequencies, [&](int from, int to, int position) {
-    const double gain = fitness[to] - fitness[from];
-    return positions[position][nucleotide_at(to, position)] * (gain == 0 ? 1 : -gain / std::expm1(-gain));
+    return positions[position][nucleotide_at(to, position)] * fixation_factor(fitness[to] - fitness[from]);
   });
 }
 

@@ -5,26 +5,12 @@
 #include "codonbayes/core/distinct_names.hpp"
 #include "codonbayes/data/text.hpp"
 #include "codonbayes/input/newick.hpp"
-#include "tree_columns.hpp"
 
 namespace codonbayes {
 namespace {
 
 std::string cells_of(const Estimate& estimate, Cells cells) {
   return cells == Cells::kExact ? fmt::format("\t{}", estimate.mean) : interval_cells(estimate);
-}
-
-std::string tree_table(const Tree& tree, const std::vector<TreeColumn>& columns, int first_node, Cells cells) {
-  std::string table = "node\ttaxon1\ttaxon2";
-  DistinctNames names({"node", "taxon1", "taxon2"}, {"", "_q2.5", "_q97.5"});
-  for (const auto& column : columns) table += headings_of(names.claim(column.name), cells);
-  const auto tips = spanning_tips(tree);
-  const auto name = [&](int node) { return tsv_cell(tree.nodes[node].name); };
-  for (int node = first_node; node < tree.size(); ++node) {
-    table += fmt::format("\n{}\t{}\t{}", name(node), name(tips[node].first), name(tips[node].second));
-    for (const auto& column : columns) table += cells_of(column.estimates[node], cells);
-  }
-  return table + '\n';
 }
 
 /// `matrices` are the places of symmetric variables of one size.
@@ -52,6 +38,19 @@ std::string pair_table(const Schema& schema, const DrawEstimates& draws, const s
 }
 
 }  // namespace
+
+std::string tree_table(const Tree& tree, const std::vector<TreeColumn>& columns, int first_node, Cells cells) {
+  std::string table = "node\ttaxon1\ttaxon2";
+  DistinctNames names({"node", "taxon1", "taxon2"}, {"", "_q2.5", "_q97.5"});
+  for (const auto& column : columns) table += headings_of(names.claim(column.name), cells);
+  const auto tips = spanning_tips(tree);
+  const auto name = [&](int node) { return tsv_cell(tree.nodes[node].name); };
+  for (int node = first_node; node < tree.size(); ++node) {
+    table += fmt::format("\n{}\t{}\t{}", name(node), name(tips[node].first), name(tips[node].second));
+    for (const auto& column : columns) table += cells_of(column.estimates[node], cells);
+  }
+  return table + '\n';
+}
 
 Files draw_tables(const Schema& schema, const DrawEstimates& draws, Cells cells) {
   Files files;

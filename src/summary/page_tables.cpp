@@ -11,6 +11,7 @@
 #include "codonbayes/input/newick.hpp"
 #include "codonbayes/process/mutation.hpp"
 #include "parameters.hpp"
+#include "residues.hpp"
 
 namespace codonbayes {
 namespace {
@@ -123,10 +124,7 @@ std::string observed_gc(const Alignment& alignment, std::string_view name, int f
 std::string residue_table(const Dataset& data) {
   std::string table = "site\tresidue\tshare\n";
   for (std::size_t site = 0; site < data.alignment.sites; ++site) {
-    std::array<double, kAminoAcids> counts{};
-    for (std::size_t taxon = 0; taxon < data.alignment.taxa.size(); ++taxon) {
-      if (const Symbol codon = data.alignment.at(taxon, site); codon < kMissing) ++counts[data.code.amino_acid(codon)];
-    }
+    const std::array counts = amino_acid_counts(data, site);
     const std::size_t most = std::ranges::max_element(counts) - counts.begin();
     table += fmt::format("{}\t{}\t{:.3f}\n", site + 1, counts[most] > 0 ? kAminoAcidLetters[most] : '?',
                          counts[most] / std::max(1.0, std::reduce(counts.begin(), counts.end())));
