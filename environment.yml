@@ -17,5 +17,6 @@ dependencies:
   - ninja
   - nlohmann_json=3
   - nlopt=2
+  - tclap=1.2
   - tomlplusplus=3.3
   - zlib

@@ -2,6 +2,14 @@
 set_target_properties(codonbayes codonbayes-summarize PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 install(TARGETS codonbayes codonbayes-summarize)
 
+# The commands with BayesCode's names stay out of bin/, where they could hide BayesCode's own.
+set(bayescode_dir ${CMAKE_INSTALL_LIBEXECDIR}/codonbayes/bayescode)
+set_target_properties(codonbayes-bayescode PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+install(TARGETS codonbayes-bayescode DESTINATION ${bayescode_dir})
+get_target_property(links codonbayes-bayescode LINKED_NAMES)
+list(TRANSFORM links PREPEND ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/)
+install(FILES ${links} DESTINATION ${bayescode_dir})
+
 set(data_dir ${CMAKE_INSTALL_DATADIR}/codonbayes)
 install(DIRECTORY configs examples DESTINATION ${data_dir})
 install(PROGRAMS scripts/slurm_array.sh DESTINATION ${data_dir}/scripts)

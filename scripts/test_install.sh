@@ -20,6 +20,15 @@ analyse_the_example() {
   test -s gene/profiles.tsv
 }
 
+# PREFIX
+use_bayescode_commands() {
+  local programs=$1/libexec/codonbayes/bayescode examples=$1/share/codonbayes/examples
+  test ! -e "$1/bin/mutselomega"
+  "$programs/mutselomega" -a "$examples/gene.fasta" -t "$examples/gene.nwk" -u 5 run
+  "$programs/readmutselomega" --ss run
+  test -s run.siteprofiles
+}
+
 if dpkg-query -s codonbayes >/dev/null 2>&1; then
   echo "The package codonbayes is installed, and this test would remove it." >&2
   exit 2
@@ -45,6 +54,7 @@ rm -rf clone
 length=()
 echo "== From cmake --install"
 analyse_the_example "$work/moved/bin"
+use_bayescode_commands "$work/moved"
 
 echo "== From the Debian package"
 length=(--warmup 20 --draws 40)
@@ -52,6 +62,7 @@ apt=(apt-get -y -qq -o DPkg::Lock::Timeout=300)
 trap 'rm -rf "$work"; "${apt[@]}" purge codonbayes' EXIT
 "${apt[@]}" install "$work"/package/codonbayes_*.deb
 analyse_the_example /usr/bin
+use_bayescode_commands /usr
 
 echo "== With no more than SSE2"
 length=(--chains 1 --warmup 1 --draws 2 --threads 1)

@@ -14,6 +14,7 @@ add_executable(codonbayes main/codonbayes.cpp)
 add_executable(codonbayes-summarize main/summarize.cpp)
 target_link_libraries(codonbayes PRIVATE codonbayes::apps)
 target_link_libraries(codonbayes-summarize PRIVATE codonbayes::apps)
+add_subdirectory(bayescode)
 
 # The executables find the supplied files relative to themselves, so an installation can be moved. Links give the build
 # tree the same layout.

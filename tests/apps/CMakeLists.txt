@@ -1,5 +1,5 @@
 codonbayes_tests(apps codonbayes::apps)
-add_dependencies(apps_tests codonbayes codonbayes-summarize)
+add_dependencies(apps_tests codonbayes codonbayes-summarize codonbayes-bayescode)
 target_compile_definitions(apps_tests PRIVATE CODONBAYES_BIN_DIR="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
 
 add_library(faults MODULE faults/faults.cpp)
