@@ -1,6 +1,7 @@
 #include "programs.hpp"
 
 #include "commands.hpp"
+#include "pairwise_command.hpp"
 #include "prediction_commands.hpp"
 
 namespace codonbayes {
@@ -91,6 +92,13 @@ Program main_program(std::span<const Model> models) {
                                 {"sites", Kind::kWhole, "Codons per sequence [as many as --profiles has]", 1, 1e8}},
                     .model_use = ModelUse::kAnalysis,
                     .perform = perform_simulate},
+                   {.name = "pairwise",
+                    .help = "Estimate dN and dS for every pair of sequences",
+                    .arguments = {alignment},
+                    .options = with_pairwise_options(
+                        {output("FILE.tsv", "The table to write, or - for standard output"), force(), mask_stops}),
+                    .model_use = ModelUse::kNone,
+                    .perform = perform_pairwise},
                    {.name = "batch",
                     .help = "Run or fit many genes with one species tree, and make one table of them",
                     .arguments = {{"GENES", "A folder of alignments, or a file that lists them"},

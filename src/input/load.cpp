@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "codonbayes/input/codon_positions.hpp"
+#include "codonbayes/input/load_parts.hpp"
 #include "codonbayes/input/text_file.hpp"
 #include "partitions.hpp"
 #include "residues.hpp"
@@ -100,6 +101,31 @@ class Loader {
     return std::move(data_);
   }
 
+  Dataset without_tree() && {
+    reads_tree_ = false;
+    return std::move(*this).with_alignment();
+  }
+
+  Dataset with_all_trees(std::vector<Tree>& trees) && {
+    std::vector<WrittenTree> later;
+    later_trees_ = &later;
+    Dataset first = std::move(*this).with_alignment();
+    data_ = {first.code, {.taxa = first.alignment.taxa, .symbols = {}, .ambiguities = {}}, {}};
+    trees = {first.tree};
+    for (WrittenTree& written : later) {
+      written_ = std::move(written);
+      attempt(tree_source_, [&] {
+        check_tips(*tree_source_, written_);
+        fit_tree();
+      });
+      if (tree_source_->fault_count() > 0 || !faults_.empty())
+        tree_source_->fault(written_.places.back(), fmt::format("that is in tree {}", trees.size() + 1), "correct it");
+      throw_faults();
+      trees.push_back(data_.tree);
+    }
+    return first;
+  }
+
  private:
   static std::string title_of(const Sequence& row) { return canonical_name(row.place.substr(0, kMaxNameBytes + 1)); }
 
@@ -123,9 +149,9 @@ class Loader {
   }
 
   void parse_tree(const NameIndex& known) {
-    tree_source_ = open(files_.tree);
+    tree_source_ = reads_tree_ ? open(files_.tree) : nullptr;
     attempt(tree_source_, [&] {
-      WrittenTree written = parse_tree_file(*tree_source_, known);
+      WrittenTree written = parse_tree_file(*tree_source_, known, later_trees_);
       check_tips(*tree_source_, written);
       written_ = std::move(written);
     });
@@ -195,6 +221,8 @@ class Loader {
   std::vector<Fault> faults_;  ///< Those that belong to no source.
   Source* tree_source_ = nullptr;
   Source* partition_source_ = nullptr;
+  bool reads_tree_ = true;
+  std::vector<WrittenTree>* later_trees_ = nullptr;
   WrittenTree written_;
   Dataset data_;
 };
@@ -206,6 +234,21 @@ Dataset load_dataset(const InputFiles& files, Notices& notices, const TextReader
 }
 
 Dataset load_dataset(const InputFiles& files, Notices& notices) { return load_dataset(files, notices, read_text_file); }
+
+Dataset load_alignment_alone(const InputFiles& files, Notices& notices) {
+  const TextReader read_text = read_text_file;
+  return Loader(files, read_text, notices).without_tree();
+}
+
+Dataset load_with_all_trees(const InputFiles& files, std::vector<Tree>& trees, Notices& notices) {
+  const TextReader read_text = read_text_file;
+  Notices of_each;
+  Dataset data = Loader(files, read_text, of_each).with_all_trees(trees);
+  for (std::string& notice : of_each) {
+    if (std::ranges::count(notices, notice) == 0) notices.push_back(std::move(notice));
+  }
+  return data;
+}
 
 Dataset load_tree_alone(const InputFiles& files, std::optional<std::size_t> sites, Notices& notices) {
   const TextReader read_text = read_text_file;

@@ -12,7 +12,14 @@ namespace {
 
 [[noreturn]] void refuse_second_tree(Scanner& scanner) {
   scanner.source().fail(scanner.rest(), "the file holds more than one tree",
-                        "keep the one to use, such as a consensus tree");
+                        "keep the one to use, such as a consensus tree, or test them with fit --compare-trees");
+}
+
+void scan_later_tree(Scanner& scanner, const NameIndex& known, std::vector<WrittenTree>* later) {
+  constexpr std::size_t kMostTrees = 2000;
+  if (later == nullptr) refuse_second_tree(scanner);
+  scanner.source().fail_if_over(later->size() + 2, kMostTrees, "trees", scanner.rest());
+  later->push_back(scan_newick(scanner, known));
 }
 
 std::vector<std::string> read_words(Scanner& scanner) {
@@ -40,7 +47,7 @@ void read_translation(Scanner& scanner, Translation& translation) {
   } while (scanner.accept(','));
 }
 
-WrittenTree parse_nexus_tree(Source& source, const NameIndex& known) {
+WrittenTree parse_nexus_tree(Source& source, const NameIndex& known, std::vector<WrittenTree>* later) {
   std::vector<std::string> labels;
   Translation translation;
   std::optional<WrittenTree> written;
@@ -48,26 +55,42 @@ WrittenTree parse_nexus_tree(Source& source, const NameIndex& known) {
     if (block == "taxa" && command == "taxlabels") labels = read_words(scanner);
     if (block == "trees" && command == "translate") read_translation(scanner, translation);
     if (block != "trees" || (command != "tree" && command != "utree")) return;
-    if (written) refuse_second_tree(scanner);
+    if (written && later == nullptr) refuse_second_tree(scanner);
     while (!scanner.word("=(;").written.empty()) {  // The tree's name.
     }
     scanner.accept('=');
+    if (written) return scan_later_tree(scanner, known, later);
     written = scan_newick(scanner, known);
   });
   if (!written) source.fail({}, "this NEXUS file has no TREE in a TREES block", "give a file that holds the tree");
 
   const NameIndex is_label = index_names(labels);
-  for (int node = 0; node < written->tree.size(); ++node) {
-    if (!written->tree.is_tip(node)) continue;
-    std::string& name = written->tree.nodes[node].name;
-    const std::size_t position = is_label.contains(name) ? 0 : parse_count(name).value_or(0);
-    if (const auto entry = translation.find(name); entry != translation.end()) {
-      name = entry->second;
-    } else if (position >= 1 && position <= labels.size()) {
-      name = labels[position - 1];
+  const auto translate = [&](Tree& tree) {
+    for (int node = 0; node < tree.size(); ++node) {
+      if (!tree.is_tip(node)) continue;
+      std::string& name = tree.nodes[node].name;
+      const std::size_t position = is_label.contains(name) ? 0 : parse_count(name).value_or(0);
+      if (const auto entry = translation.find(name); entry != translation.end()) {
+        name = entry->second;
+      } else if (position >= 1 && position <= labels.size()) {
+        name = labels[position - 1];
+      }
     }
-  }
+  };
+  translate(written->tree);
+  for (std::size_t place = 0; later != nullptr && place < later->size(); ++place) translate((*later)[place].tree);
   return std::move(*written);
+}
+
+/// Moves to the first line of `rest` that starts a tree, if there is one.
+bool find_line_with_tree(Scanner& scanner, std::string_view rest) {
+  while (!rest.empty()) {
+    const std::string_view line = trim(take_line(rest));
+    if (!line.starts_with('(') && !line.starts_with("[&")) continue;
+    scanner.move_to(line);
+    return true;
+  }
+  return false;
 }
 
 /// Passes over PAML's header (the numbers of taxa and of trees, or of trees alone), or over an alignment, and returns
@@ -76,28 +99,24 @@ std::optional<std::size_t> find_tree(Scanner& scanner) {
   std::optional<std::size_t> declared;
   for (int word = 0; word < 2 && is_digit(scanner.peek()); ++word) declared = parse_count(scanner.word("(").written);
   if (scanner.peek() == '(') return declared;
-
-  for (std::string_view rest = scanner.source().text(); !rest.empty();) {
-    const std::string_view line = trim(take_line(rest));
-    if (!line.starts_with('(') && !line.starts_with("[&")) continue;
-    scanner.move_to(line);
-    return std::nullopt;
-  }
+  if (find_line_with_tree(scanner, scanner.source().text())) return std::nullopt;
   scanner.source().fail({}, "there is no tree in the file: no line starts with a parenthesis",
                         "give a tree in Newick or NEXUS format, as in ((a,b),c);");
 }
 
 }  // namespace
 
-WrittenTree parse_tree_file(Source& source, const NameIndex& known) {
+WrittenTree parse_tree_file(Source& source, const NameIndex& known, std::vector<WrittenTree>* later) {
   source.fail_if_empty();
-  if (is_nexus(source)) return parse_nexus_tree(source, known);
+  if (is_nexus(source)) return parse_nexus_tree(source, known, later);
   Scanner scanner(source);
   const std::optional<std::size_t> declared = find_tree(scanner);
   WrittenTree written = scan_newick(scanner, known);
-  if (declared == 1) return written;  // PAML reads no further.
-  scanner.accept(';');
-  if (scanner.peek() == '(') refuse_second_tree(scanner);
+  for (std::size_t trees = 1; declared != trees; ++trees) {  // PAML reads no more than are declared.
+    scanner.accept(';');
+    if (scanner.peek() != '(' && (later == nullptr || !find_line_with_tree(scanner, scanner.rest()))) break;
+    scan_later_tree(scanner, known, later);
+  }
   return written;
 }
 

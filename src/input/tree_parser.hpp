@@ -20,8 +20,9 @@ struct WrittenTree {
 };
 
 /// Finds the one tree of a Newick or NEXUS file, or one that follows an alignment. A label among `known` is a name
-/// even if it ends like a mark.
-[[nodiscard]] WrittenTree parse_tree_file(Source& source, const NameIndex& known);
+/// even if it ends like a mark. Further trees are a fault, unless `later` is there to take them.
+[[nodiscard]] WrittenTree parse_tree_file(Source& source, const NameIndex& known,
+                                          std::vector<WrittenTree>* later = nullptr);
 
 /// Reads the Newick text at the scanner, up to its `;`.
 [[nodiscard]] WrittenTree scan_newick(Scanner& scanner, const NameIndex& known);

@@ -1,0 +1,92 @@
+#!/usr/bin/python3
+"""Times `codonbayes pairwise` on one thread beside codeml and yn00 on simulated sequences, and compares their dS."""
+import argparse
+import csv
+import math
+import random
+import re
+import tempfile
+from pathlib import Path
+
+from programs import timed
+
+COUNTING = "ng86,lwl85,lwl85m,lpb93,yn00"
+
+
+def random_tree(tips: int, depth: float, seed: int) -> str:
+    """A Yule tree whose tips are `depth` substitutions per codon from the root."""
+    generator = random.Random(seed)
+    waits = [generator.expovariate(lineages) for lineages in range(tips, 1, -1)]
+    clades = [(f"t{tip}", 0.0) for tip in range(tips)]
+    height = 0.0
+    for wait in waits:
+        height += depth * wait / sum(waits)
+        joined = [clades.pop(generator.randrange(len(clades))) for _ in range(2)]
+        clades.append(("(" + ",".join(f"{text}:{height - own:.8f}" for text, own in joined) + ")", height))
+    return clades[0][0] + ";\n"
+
+
+def run_paml(program: Path, records: list[list[str]], settings: dict[str, object], folder: Path) -> float:
+    rows = "".join(f"{name}  {letters}\n" for name, letters in records)
+    (folder / "paml.phy").write_text(f"{len(records)} {len(records[0][1])}\n{rows}")
+    settings = {"seqfile": "paml.phy", "outfile": "paml.txt", "noisy": 0, "icode": 0, **settings}
+    (folder / "paml.ctl").write_text("".join(f"{name} = {value}\n" for name, value in settings.items()))
+    return timed([program, "paml.ctl"], str(folder)).cpu_seconds
+
+
+def run_pairwise(codonbayes: Path, methods: str, folder: Path) -> tuple[float, float, list[dict[str, str]]]:
+    """CPU seconds, peak megabytes, and the rows of the last of the methods."""
+    seconds = timed(["/usr/bin/time", "-f", "%M", "-o", "kibibytes", codonbayes, "pairwise", "sim/alignment.fasta",
+                     "-o", "pairs.tsv", "--force", "--methods", methods, "--threads", 1], str(folder)).cpu_seconds
+    with open(folder / "pairs.tsv") as table:
+        rows = [row for row in csv.DictReader(table, delimiter="\t") if row["method"] == methods.split(",")[-1]]
+    return seconds, int((folder / "kibibytes").read_text()) * 1024 / 1e6, rows
+
+
+def largest_difference(rows: list[dict[str, str]], theirs: list[str]) -> float:
+    return max(abs(float(row["dS"]) - float(ds)) for row, ds in zip(rows, theirs, strict=True) if row["status"] == "ok")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--codonbayes", type=Path, default=Path("build/bin/codonbayes"))
+    parser.add_argument("--codeml", type=Path, required=True)
+    parser.add_argument("--yn00", type=Path, required=True)
+    parser.add_argument("--sequences", type=int, default=200)
+    parser.add_argument("--codons", type=int, default=300)
+    parser.add_argument("--depth", type=float, default=0.5, help="substitutions per codon from the root to a tip")
+    parser.add_argument("--codeml-sequences", type=int, default=30,
+                        help="codeml gets a random subset of so many, and its time is scaled by the number of pairs")
+    arguments = parser.parse_args()
+    codonbayes = arguments.codonbayes.absolute()
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        (folder / "tree.nwk").write_text(random_tree(arguments.sequences, arguments.depth, seed=1))
+        timed([codonbayes, "simulate", "tree.nwk", "-o", "sim", "--sites", arguments.codons, "--seed", 1,
+               "--model", "m1a", "--set", "kappa=2.5", "--set", "p0=0.8", "--set", "omega0=0.1",
+               "--set", "nucleotide_frequencies=.27,.23,.32,.18,.31,.22,.18,.29,.19,.31,.29,.21"], name)
+        records = [record.split() for record in (folder / "sim/alignment.fasta").read_text().split(">")[1:]]
+        subset = [records[row] for row in sorted(random.Random(1).sample(range(len(records)),
+                                                                         arguments.codeml_sequences))]
+        print("methods\tseconds\tmegabytes\tpeer\tpeer_seconds\tratio\tlargest_dS_difference")
+
+        ours, megabytes, rows = run_pairwise(codonbayes, COUNTING, folder)
+        theirs = run_paml(arguments.yn00.absolute(), records, {"weighting": 0, "commonf3x4": 0}, folder)
+        values = re.findall(r"\+- +\S+ +(\S+) \+-", (folder / "paml.txt").read_text())[1:]
+        print(f"{COUNTING}\t{ours:.2f}\t{megabytes:.0f}\tyn00\t{theirs:.2f}\t{theirs / ours:.1f}"
+              f"\t{largest_difference(rows, values):.5f}", flush=True)
+
+        ours, megabytes, rows = run_pairwise(codonbayes, "ml", folder)
+        settings: dict[str, object] = {"runmode": -2, "seqtype": 1, "CodonFreq": 2, "model": 0, "NSsites": 0,
+                                       "fix_kappa": 0, "kappa": 2, "fix_omega": 0, "omega": 0.4, "cleandata": 1}
+        theirs = run_paml(arguments.codeml.absolute(), subset, settings, folder)
+        theirs *= math.comb(len(records), 2) / math.comb(len(subset), 2)
+        chosen = {taxon for taxon, _ in subset}
+        rows = [row for row in rows if row["sequence1"] in chosen and row["sequence2"] in chosen]
+        values = re.findall(r"^t=.* dS = *(\S+)", (folder / "paml.txt").read_text(), re.MULTILINE)
+        print(f"ml\t{ours:.2f}\t{megabytes:.0f}\tcodeml, scaled from {len(rows)} pairs\t{theirs:.0f}"
+              f"\t{theirs / ours:.1f}\t{largest_difference(rows, values):.5f}")
+
+
+if __name__ == "__main__":
+    main()
