@@ -6,6 +6,7 @@
 #include <numeric>
 #include <regex>
 
+#include "codonbayes/data/genetic_code.hpp"
 #include "codonbayes/input/newick.hpp"
 #include "codonbayes/store/read.hpp"
 #include "in_shell.hpp"
@@ -196,7 +197,17 @@ TEST_F(BayesCodeCommands, SimulateAnAlignmentFromEachPoint) {
 }
 
 TEST_F(BayesCodeCommands, HoldWhatIsClamped) {
-  succeed("nodemutsel $DATA --ncat 2 --clamp_pop_sizes --clamp_nuc_matrix --clamp_corr_matrix -u 1 held");
+  // Half of the sites are neutral, and the others allow only lysine.
+  std::string profiles = fmt::format("{}\n", fmt::join(kAminoAcidLetters, ","));
+  for (int site = 0; site < kSites; ++site) {
+    for (const char letter : kAminoAcidLetters) profiles += site % 2 == 0 || letter == 'K' ? "1," : "1e-7,";
+    profiles.back() = '\n';
+  }
+  put_bytes(folder_ / "profiles.csv", profiles);
+  succeed(
+      "nodemutsel $DATA --profiles profiles.csv --clamp_pop_sizes --clamp_nuc_matrix --clamp_corr_matrix -u 1 held");
+  // The 61 codons have 392 non-synonymous neighbours that are not stops, and lysine's have 7 each.
+  EXPECT_NEAR(mean("held.trace", "PredictedDNDS"), 392.0 / (392 + 7 * 61), 1e-3);
   EXPECT_EQ(mean("held.trace", "BranchPopSizeMean"), 1);
   EXPECT_NEAR(mean("held.trace", "statent"), std::log(4), 1e-7);
   EXPECT_EQ(mean("held.trace", "Precision_1_1"), 1);

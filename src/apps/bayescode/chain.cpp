@@ -48,6 +48,13 @@ double Chain::scalar(std::size_t point, std::string_view name, double otherwise)
   return found.empty() ? otherwise : found.front();
 }
 
+Gtr Chain::gtr(std::size_t point) const {
+  Gtr gtr{};
+  std::ranges::copy(values(point, "nucleotide_frequencies"), gtr.frequencies.begin());
+  std::ranges::copy(values(point, "exchangeabilities"), gtr.exchangeabilities.begin());
+  return gtr;
+}
+
 std::vector<double> Chain::by_site(std::size_t point, std::initializer_list<std::string_view> names) const {
   const std::vector<Variable>& list = run_.schema.state;
   const auto found = std::ranges::find_first_of(list, names, {}, &Variable::name);

@@ -9,6 +9,7 @@
 #include "codonbayes/core/error.hpp"
 #include "codonbayes/core/predictor.hpp"
 #include "codonbayes/models/model.hpp"
+#include "codonbayes/process/mutation.hpp"
 
 namespace codonbayes::bayescode {
 
@@ -38,6 +39,7 @@ class Chain {
   }
   [[nodiscard]] double scalar(std::size_t point, std::string_view name, double otherwise = 0) const;
 
+  [[nodiscard]] Gtr gtr(std::size_t point) const;
   /// Each site's profile, one after another.
   [[nodiscard]] std::vector<double> site_profiles(std::size_t point) const;
   [[nodiscard]] std::vector<double> site_omega0(std::size_t point) const;

@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "codonbayes/diagnostics/convergence.hpp"
-#include "codonbayes/process/mutation.hpp"
 
 namespace codonbayes::bayescode {
 namespace {
@@ -79,12 +78,8 @@ std::string threshold_table(const Chain& chain, const Points& points, double thr
 
 std::string mutation_table(const Chain& chain, const Points& points) {
   NucleotideMatrix sums{};
-  for (const std::size_t point : points) {
-    Gtr gtr{};
-    std::ranges::copy(chain.values(point, "nucleotide_frequencies"), gtr.frequencies.begin());
-    std::ranges::copy(chain.values(point, "exchangeabilities"), gtr.exchangeabilities.begin());
-    std::ranges::transform(sums, gtr.rates(), sums.begin(), std::plus());
-  }
+  for (const std::size_t point : points)
+    std::ranges::transform(sums, chain.gtr(point).rates(), sums.begin(), std::plus());
   std::string text = "Name\tRate\n";
   for (int from = 0; from < kNucleotides; ++from) {
     for (int to = 0; to < kNucleotides; ++to) {

@@ -7,6 +7,7 @@
 #include <set>
 #include <utility>
 
+#include "branch_dnds.hpp"
 #include "dated_point.hpp"
 #include "log_prior.hpp"
 
@@ -56,7 +57,8 @@ class TraceRow {
 
   void add_ne_model(const DatedPoint& dated) {
     add_length();
-    add("PredictedDNDS", mean_of(values("branch_omega0")));
+    const std::vector<double> omegas = branch_dnds(chain_, point_);
+    add("PredictedDNDS", mean_of(omegas));
     add_mixture();
     add_mutation();
     add_covariance(dated);
@@ -66,7 +68,7 @@ class TraceRow {
     add("RootMutRate", dated.value(1, 0));
     add("AncestralRootPopSize", std::exp(dated.value(0, 0)));
     add("RootPopSize", dated.value(0, 0));
-    add_branches(dated, values("branch_ne"), values("branch_omega0"));
+    add_branches(dated, values("branch_ne"), omegas);
   }
 
   void add_omega_model(const DatedPoint& dated) {
