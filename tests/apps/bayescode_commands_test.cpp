@@ -119,7 +119,7 @@ TEST_F(BayesCodeCommands, TakeGivenProfilesAndOmegas) {
   EXPECT_THAT(column("shifted.omegappgt0.999.tsv", "p(ω⁎>0.999)"), testing::Each(1));
   EXPECT_THAT(column("shifted.trace", "ncluster"), testing::Each(testing::Le(4)));
 
-  put_bytes(folder_ / "omegas.csv", "0.5\r\n\r\n1,\r\n");
+  put_bytes(folder_ / "omegas.csv", "\"0.5\"\r\n\r\n1,\r\n");
   succeed("mutselomega $DATA --profiles shifted.siteprofiles --omegaarray omegas.csv -u 5 given");
   succeed("readmutselomega --ss --omega_threshold 1 given");
   EXPECT_THAT(column("given.siteprofiles", "A"),

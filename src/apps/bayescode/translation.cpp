@@ -102,6 +102,7 @@ std::vector<double> read_omegas(const std::string& path) {
   std::size_t number = 0;
   for (std::string line; std::getline(text, line) && omegas.size() <= kMostOmegaClasses;) {
     ++number;
+    std::erase(line, '"');
     std::vector<std::string> cells = split_at_commas(line);
     std::erase(cells, "");
     if (cells.empty()) continue;
