@@ -10,7 +10,8 @@ cmake_options=()
 for argument in "$@"; do
   case $argument in
     --tests)
-      packages+=(chromium fonts-liberation libbenchmark-dev libgmock-dev libgtest-dev librapidcheck-dev python3)
+      packages+=(chromium fonts-liberation libbenchmark-dev libgmock-dev libgtest-dev librapidcheck-dev python3
+        r-cran-coda r-cran-hdf5r)
       cmake_options+=(-DBUILD_TESTING=ON)
       ;;
     --lint) packages+=(clang-format clang-tidy flake8 git jq libomp-dev mypy shellcheck) ;;

@@ -76,6 +76,7 @@ class CodonPredictor final : public MixturePredictor {
       : MixturePredictor(branches.reported_tree(), data), graph_(data.code), effect_(branches.effects().effect) {
     if (const auto cut = settings.find("max-components"); cut != settings.end())
       most_components_ = std::get<long>(cut->second);
+    if (data.profiles.size() != data.alignment.sites) return;
     for (const Profile& profile : data.profiles) measured_.push_back(logs_of_profiles(profile).front());
     measured_rows_ = as_rows(measured_);
   }
@@ -218,13 +219,18 @@ class CodonPredictor final : public MixturePredictor {
   // makes no difference.
   [[nodiscard]] std::vector<double> sum_over_components(const StoredState& state, CodonValues values,
                                                         const OmegaChoices& omegas) const {
-    static const std::size_t kRound = std::getenv("RND") ? std::atoi(std::getenv("RND")) : 8;
-    static const double kNegligible = std::getenv("NEG") ? std::atof(std::getenv("NEG")) : -7;
+    constexpr std::size_t kRound = 8;
+    constexpr double kNegligible = -7;
     Randomness random = randomness(state, 1);
-    const Seating seating(values.site_column, state.scalar("dp_concentration"), most_components_);
+    const double concentration = state.scalar("dp_concentration");
+    const bool has_base = !state.find("base_centre").empty();
+    const Seating seating =
+        has_base ? Seating(values.site_column, concentration, most_components_)
+                 : Seating::among_given(values.site_column, concentration, static_cast<int>(values.profiles.size()));
     std::vector<std::vector<SiteChoice>> ranked = rank_components(values, seating, random);
     SiteMixture shared = values.mixture(omegas.values);
-    std::vector<double> sums = sum_over_new(state, std::move(values), seating, omegas, random.family());
+    std::vector<double> sums = has_base ? sum_over_new(state, std::move(values), seating, omegas, random.family())
+                                        : std::vector<double>(trees().sites(), -INFINITY);
     for (std::size_t first = 0; first == 0 || !shared.terms.empty(); first += kRound) {
       shared.terms.clear();
       for (int site = 0; site < trees().sites(); ++site) {

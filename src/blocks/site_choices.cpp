@@ -40,6 +40,13 @@ Seating::Seating(std::span<const int> allocation, double concentration, long mos
   for (const int component : allocation) ++sizes_[component];
 }
 
+Seating Seating::among_given(std::span<const int> allocation, double concentration, int components) {
+  Seating seating(allocation, concentration, 0);
+  seating.sizes_.resize(components);
+  seating.share_of_each_ = concentration / components;
+  return seating;
+}
+
 double Seating::concentration_for(int site) const {
   return most_components_ == 0 || is_alone(site) || std::ssize(sizes_) < most_components_ ? concentration_ : 0;
 }
@@ -52,13 +59,15 @@ std::vector<SiteChoice> Seating::shared(int site) const {
   std::vector<SiteChoice> choices;
   const double total = log_total(site);
   for (int component = 0; component < std::ssize(sizes_); ++component) {
-    const int others = sizes_[component] - (component == allocation_[site] ? 1 : 0);
+    const double others = share_of_each_ + sizes_[component] - (component == allocation_[site] ? 1 : 0);
     if (others > 0) choices.push_back({component, std::log(others) - total});
   }
   return choices;
 }
 
-double Seating::log_weight_of_new(int site) const { return std::log(concentration_for(site)) - log_total(site); }
+double Seating::log_weight_of_new(int site) const {
+  return std::log(share_of_each_ > 0 ? 0 : concentration_for(site)) - log_total(site);
+}
 
 // Beside profiles, `site_omega` includes what those predict, and the factor is called omega*.
 StoredOmegas::StoredOmegas(const StoredState& state, int sites) : values{1}, site_class(sites) {

@@ -24,9 +24,11 @@ struct SiteChoice {
 class Seating {
  public:
   Seating(std::span<const int> allocation, double concentration, long most_components);
+  /// Where all components are given, the weight of a new one is shared equally among them.
+  [[nodiscard]] static Seating among_given(std::span<const int> allocation, double concentration, int components);
 
   [[nodiscard]] bool is_alone(int site) const { return sizes_[allocation_[site]] == 1; }
-  /// The components that other sites are in.
+  /// The components that other sites are in, or that are given.
   [[nodiscard]] std::vector<SiteChoice> shared(int site) const;
   /// Of a new component; minus infinity if there can be none.
   [[nodiscard]] double log_weight_of_new(int site) const;
@@ -39,6 +41,7 @@ class Seating {
   std::vector<int> sizes_;
   double concentration_;
   long most_components_;
+  double share_of_each_ = 0;
 };
 
 struct OmegaChoices {

@@ -4,7 +4,8 @@ codonbayes_layer(report)
 set(d3_modules array collection color format interpolate time time-format scale selection axis path shape dsv dispatch
                drag ease timer transition brush)
 # The helpers, and then the sections in the order of the page.
-set(own_scripts tables terms widgets figures verdict fits genes sites logo tree correlations mutation chains methods)
+set(own_scripts tables terms widgets figures verdict comparison fits genes sites logo effects tree substitutions
+                correlations mutation checks chains methods)
 
 find_path(CODONBAYES_D3_DIR d3-scale/dist/d3-scale.min.js
           HINTS ENV CONDA_PREFIX

@@ -135,7 +135,8 @@ Files check_tables(const Predicting& from, std::string& findings) {
   std::vector<const char*> failed;
   for (std::size_t one = 0; one < kChecks.size(); ++one) {
     const Check check(data, replicates, [&](const CheckedValues& values) { return values.overall[one]; });
-    // Five checks are made, so each may fail by chance once in a hundred times, either way together.
+    // Each of the five may fail by chance once in a hundred times. A few replicates cannot show that by their ranks
+    // alone.
     constexpr double kLeastTail = 0.005;
     constexpr double kLeastZ = 2.576;
     const double z = (check.observed - check.predicted.mean) / check.predicted.sd;
@@ -143,12 +144,11 @@ Files check_tables(const Predicting& from, std::string& findings) {
     overall += fmt::format("{}{}\t{}\t{}\t{}\n", kChecks[one].name, check.cells(), rounded(z), fails ? "no" : "yes",
                            kChecks[one].meaning);
     names.push_back(kChecks[one].name);
-    if (fails) failed.push_back(kChecks[one].name);
+    if (fails) failed.push_back(kChecks[one].meaning);
   }
   if (!failed.empty()) {
-    findings +=
-        fmt::format("The model does not reproduce the data in {} of {} predictive checks: {}. See checks.tsv.\n",
-                    failed.size(), kChecks.size(), fmt::join(failed, ", "));
+    findings += fmt::format("The model fails {} of {} predictive checks. It does not reproduce {}.\n", failed.size(),
+                            kChecks.size(), fmt::join(failed, ", nor "));
   }
 
   std::string each = fmt::format("chain\tdraw\t{}\n", fmt::join(names, "\t"));

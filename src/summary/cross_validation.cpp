@@ -21,9 +21,7 @@ namespace {
 /// A sum over the sites, with the standard error that it would have over other sites like them.
 struct SiteSum {
   explicit SiteSum(const std::vector<double>& terms) : value(std::accumulate(terms.begin(), terms.end(), 0.0)) {
-    double squares = 0;
-    for (const double term : terms) squares += std::pow(term - value / static_cast<double>(terms.size()), 2);
-    error = std::sqrt(squares);
+    error = std::sqrt(terms.size()) * estimate_from(terms).sd;
   }
 
   double value;
@@ -114,21 +112,24 @@ std::string ranking_table(std::span<const Validated> ranked) {
 }
 
 std::string ranking_in_words(std::span<const Validated> ranked) {
-  // Below this the standard error is itself unreliable (Sivula, Magnusson, Matamoros and Vehtari).
+  // Between models that predict much alike, the standard error is itself unreliable.
   constexpr double kLeastDifference = 4;
   const Validated& best = ranked.front();
-  std::string text = fmt::format("{} predicts a site that is left out {}with an elpd of {:.1f} over all sites.\n",
-                                 best.label, ranked.size() > 1 ? "best, " : "", SiteSum(best.elpd).value);
+  std::string text = fmt::format("{} predicts each site from the others{} with an elpd of {:.1f}.\n", best.label,
+                                 ranked.size() > 1 ? " best," : "", SiteSum(best.elpd).value);
   for (const Validated& run : ranked.subspan(1)) {
     const SiteSum gap = best.less(run);
     const bool is_clear = gap.value > std::max(kLeastDifference, 2 * gap.error);
     text += fmt::format("{} is {}: its elpd is lower by {:.1f}, with a standard error of {:.1f}.\n", run.label,
                         is_clear ? "clearly worse" : "not clearly worse", gap.value, gap.error);
   }
+  std::vector<std::string> doubts;
   for (const Validated& run : ranked) {
-    if (run.doubtful_sites() == 0) continue;
-    text += fmt::format("Under {}, {} of {} sites have a Pareto k above {:.2f}, so their elpd may be too high.\n",
-                        run.label, run.doubtful_sites(), run.elpd.size(), highest_reliable_k(run.states.size()));
+    if (run.doubtful_sites() > 0) doubts.push_back(fmt::format("{} under {}", run.doubtful_sites(), run.label));
+  }
+  if (!doubts.empty()) {
+    text += fmt::format("Of {} sites, some have a high Pareto k, so that their elpd may be too high: {}.\n",
+                        best.elpd.size(), fmt::join(doubts, ", "));
   }
   return text;
 }

@@ -5,7 +5,9 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <map>
 #include <numeric>
+#include <optional>
 
 #include "codonbayes/data/text.hpp"
 #include "codonbayes/input/newick.hpp"
@@ -132,24 +134,53 @@ std::string residue_table(const Dataset& data) {
   return table;
 }
 
-/// The rates and the equilibrium are computed for each draw.
+/// Where a run keeps the ten numbers of a `Gtr`, under any family's names. One that it lacks is 1.
+struct GtrPlaces {
+  explicit GtrPlaces(const Schema& schema) {
+    std::map<std::string, Parameter> named;
+    for (const Parameter& parameter : list_parameters(schema)) named.emplace(parameter.name, parameter);
+    const auto first_of = [&](std::initializer_list<std::string> names) -> std::optional<Parameter> {
+      const auto* const found =
+          std::ranges::find_if(names, [&](const std::string& name) { return named.contains(name); });
+      return found == names.end() ? std::nullopt : std::optional(named.at(*found));
+    };
+    for (const char base : kNucleotideLetters)
+      frequencies.push_back(
+          first_of({fmt::format("nucleotide_frequencies[{}]", base), fmt::format("mutation_{}", base)}));
+    for (const auto& [first, second] : Gtr::kPairs) {
+      const std::string pair{kNucleotideLetters[first], kNucleotideLetters[second]};
+      exchangeabilities.push_back(
+          first_of({"exchangeabilities[" + pair + ']', "rate_" + pair, second == first + 2 ? "kappa" : ""}));
+    }
+  }
+
+  [[nodiscard]] Gtr at(const Schema& schema, const Values& draws, std::size_t draw) const {
+    const auto value = [&](const std::optional<Parameter>& one) {
+      return one ? draws[one->variable][draw * schema.size_of(schema.draw[one->variable]) + one->element] : 1;
+    };
+    Gtr gtr{{0.25, 0.25, 0.25, 0.25}, {}};
+    if (frequencies.front()) std::ranges::transform(frequencies, gtr.frequencies.begin(), value);
+    std::ranges::transform(exchangeabilities, gtr.exchangeabilities.begin(), value);
+    return gtr;
+  }
+
+  std::vector<std::optional<Parameter>> frequencies;
+  std::vector<std::optional<Parameter>> exchangeabilities;
+};
+
+/// The rates and the equilibrium are computed for each draw. A model that counts its frequencies has no equilibrium of
+/// mutation alone, and its rates are given at equal frequencies.
 Files mutation_tables(const Posterior& posterior, const Alignment& alignment) {
-  const std::vector<Variable>& list = posterior.schema.draw;
-  const std::size_t frequencies = std::ranges::find(list, "nucleotide_frequencies", &Variable::name) - list.begin();
-  const std::size_t exchanges = std::ranges::find(list, "exchangeabilities", &Variable::name) - list.begin();
-  if (std::max(frequencies, exchanges) == list.size()) return {};
+  const GtrPlaces places(posterior.schema);
+  if (alignment.alphabet != Alphabet::kCodon || !(places.exchangeabilities[0] || places.exchangeabilities[1]))
+    return {};
 
   std::array<std::vector<double>, std::tuple_size_v<NucleotideMatrix>> rates;
   std::vector<double> gc;
   for (std::size_t chain = 0; chain < posterior.chains.size(); ++chain) {
     const Values& draws = posterior.chains[chain].draws;
     for (std::size_t draw = 0; draw < posterior.draws[chain]; ++draw) {
-      Gtr gtr;
-      const auto take = [&](std::size_t place, auto& values) {
-        std::copy_n(&draws[place][draw * values.size()], values.size(), values.begin());
-      };
-      take(frequencies, gtr.frequencies);
-      take(exchanges, gtr.exchangeabilities);
+      const Gtr gtr = places.at(posterior.schema, draws, draw);
       const NucleotideMatrix matrix = gtr.rates();
       for (std::size_t cell = 0; cell < matrix.size(); ++cell) rates[cell].push_back(matrix[cell]);
       gc.push_back(gtr.frequencies[kNucleotideLetters.find('C')] + gtr.frequencies[kNucleotideLetters.find('G')]);
@@ -161,11 +192,13 @@ Files mutation_tables(const Posterior& posterior, const Alignment& alignment) {
     const char to = kNucleotideLetters[cell % kNucleotides];
     if (from != to) table += fmt::format("{}\t{}{}\n", from, to, interval_cells(estimate_from(std::move(rates[cell]))));
   }
+  const std::string equilibrium =
+      places.frequencies.front() ? "equilibrium" + interval_cells(estimate_from(std::move(gc))) + '\n' : "";
   return {{"mutation.tsv", table},
-          {"gc.tsv",
-           fmt::format("of\tgc\tlow\thigh\nequilibrium{}\n", interval_cells(estimate_from(std::move(gc)))) +
-               observed_gc(alignment, "all positions", 1, 3) + observed_gc(alignment, "first positions", 1, 1) +
-               observed_gc(alignment, "second positions", 2, 2) + observed_gc(alignment, "third positions", 3, 3)}};
+          {"gc.tsv", "of\tgc\tlow\thigh\n" + equilibrium + observed_gc(alignment, "all positions", 1, 3) +
+                         observed_gc(alignment, "first positions", 1, 1) +
+                         observed_gc(alignment, "second positions", 2, 2) +
+                         observed_gc(alignment, "third positions", 3, 3)}};
 }
 
 }  // namespace

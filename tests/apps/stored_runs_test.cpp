@@ -24,7 +24,7 @@ TEST_F(StoredRuns, AreSummarizedAndExtended) {
                                                             StoredRun{"format1-dp-omega", "1.2242534", "0.32028013"}}) {
     SCOPED_TRACE(name);
     succeed("rm -rf r.h5 old new && gzip -dc \"$STORED\"/" + name +
-            ".h5.gz > r.h5 && codonbayes-summarize r.h5 -o old");
+            ".h5.gz > r.h5 && codonbayes-summarize r.h5 -o old --ancestors && test -s old/checks.tsv");
     EXPECT_THAT(bytes_of(folder_ / "old/parameters.tsv"), testing::HasSubstr("\ntree_length\t" + tree_length + "\t"));
     EXPECT_THAT(bytes_of(folder_ / "old/sites.tsv"), testing::HasSubstr("\n1\t" + first_site_value + "\t"));
 

@@ -126,7 +126,8 @@ class Pages(unittest.TestCase):
 
     def test_profiles(self) -> None:
         succeed("codonbayes-summarize", RUN, "-o", "mutsel")
-        self.open("mutsel", "Main estimates", "Along the gene", "Amino-acid preferences", "Tree", "Mutation", "Chains")
+        self.open("mutsel", "Main estimates", "Along the gene", "Amino-acid preferences", "Fitness effects", "Tree",
+                  "Mutation", "Predictive checks", "Chains")
         self.assertEqual(self.texts("h1"), [RUN])
         self.assertRegex(self.texts(".verdict.bad")[0], "have not converged.*codonbayes resume")
         self.assertRegex(self.texts("#methods-text")[0], r"mutsel .*Halpern.*2 Markov chains of 20 .*\(seed 1\)")
@@ -168,7 +169,7 @@ class Pages(unittest.TestCase):
     def test_dated_tree_and_saved_figures(self) -> None:
         succeed("codonbayes", "run", *DATA, "-o", "dated.h5", "--model=node-omega", "--traits=traits.tsv", *SHORT)
         succeed("codonbayes-summarize", "dated.h5", "-o", "dated")
-        self.open("dated", "Main estimates", "Tree", "Correlations", "Mutation", "Chains")
+        self.open("dated", "Main estimates", "Tree", "Correlations", "Mutation", "Predictive checks", "Chains")
         age = self.axis("#tree-figure svg > g:first-of-type .tick", "e")
         branches = self.each(".branch path:not(.interactive)", "[one.getAttribute('d'), one.getAttribute('stroke')]")
         self.expect_near([age(float(path.split("H")[1])) for path, _ in branches], column("dated/nodes.tsv", "age")[1:])
@@ -186,7 +187,7 @@ class Pages(unittest.TestCase):
 
     def test_site_probabilities(self) -> None:
         succeed("codonbayes-summarize", "omega.h5", "-o", "omega", "--fdr=0.2")
-        self.open("omega", "Main estimates", "Along the gene", "Tree", "Mutation", "Chains")
+        self.open("omega", "Main estimates", "Along the gene", "Tree", "Mutation", "Predictive checks", "Chains")
         self.expect_near(self.track("p_positive", "bars", "L"), column("omega/sites.tsv", "p_positive"))
         self.expect_called("omega/positive_sites.tsv")
 
@@ -205,6 +206,54 @@ class Pages(unittest.TestCase):
         self.open("versus", "Main estimates", "Along the gene", "Chains")
         self.assertEqual(self.texts("h1"), [f"{RUN} versus omega.h5"])
         self.expect_near(self.track("omega_A", "means", "M"), column("versus/sites.tsv", "omega_A"), tolerance=1e-2)
+
+    def test_predictions(self) -> None:
+        succeed("codonbayes-summarize", RUN, "-o", "predicted", "--substitutions", "--ancestors")
+        self.open("predicted", "Main estimates", "Along the gene", "Amino-acid preferences", "Fitness effects", "Tree",
+                  "Substitutions", "Mutation", "Predictive checks", "Chains")
+        for kind in ("mutations", "substitutions"):
+            value = self.axis(f"[data-column={kind}] > g:first-of-type .tick", "f")
+            self.expect_near([value(y) / 100 for y in self.each(f"[data-column={kind}] .bar", "one.y.baseVal.value")],
+                             column("predicted/dfe.tsv", kind))
+        for row in rows_of("predicted/checks.tsv"):
+            panel = f"[data-check={row['check']}]"
+            [line] = self.each(f"{panel} .observed", "one.getAttribute('d')")
+            self.assertAlmostEqual(self.axis(f"{panel} .tick", "e")(float(line[1:].split(",")[0])),
+                                   float(row["observed"]), delta=1e-3 * float(row["observed"]))
+            self.assertEqual(self.texts(f"{panel} > text")[0][0], "✓" if row["fits"] == "yes" else "✗")
+        self.assertEqual(self.each("[data-table='ancestors.tsv'], [data-table='selection.tsv']", "one.tagName"), [])
+
+    def test_ranking_and_mutation_under_m0(self) -> None:
+        succeed("codonbayes", "run", *DATA, "-o", "long.h5", "--model=m0", *SHORT[:4], "--draws=40", "--seed=1")
+        succeed("codonbayes", "run", *DATA, "-o", "<b>.h5", "--model=m2a", *SHORT[:4], "--draws=40", "--seed=1")
+        succeed("codonbayes-summarize", "long.h5", "-o", "m0")
+        self.open("m0", "Main estimates", "Tree", "Mutation", "Predictive checks", "Chains")
+        kappas = column("m0/trace.log", "kappa")
+        self.assertEqual(self.texts("#mutation-figure rect + text")[2], f"{sum(k / (k + 2) for k in kappas) / 80:.2f}")
+
+        succeed("codonbayes-summarize", "long.h5", "<b>.h5", "--compare", "-o", "ranked")
+        self.open("ranked", "Comparison", "Chains")
+        self.assertIn("m0 is clearly worse", self.texts("#comparison p")[1])
+        gap = self.axis("#comparison-figure .tick", "e")
+        self.expect_near([gap(x) for x in self.each("#comparison-figure circle", "one.cx.baseVal.value")],
+                         column("ranked/comparison.tsv", "elpd_diff"))
+        value = self.axis("#site-comparison-figure svg > g:first-of-type .tick", "f")
+        paths = "".join(self.each("#site-comparison-figure .points", "one.getAttribute('d')"))
+        points = sorted((float(x), value(float(y))) for x, y in re.findall(r"M([\d.]+),([\d.]+)", paths))
+        sites = rows_of("ranked/site_comparison.tsv")
+        self.expect_near([y for _, y in points], [float(row["m2a_elpd"]) - float(row["m0_elpd"]) for row in sites], 0.01)
+
+    def test_a_wide_table_is_printed_whole(self) -> None:
+        succeed("codonbayes-summarize", "omega.h5", "-o", "printed")
+        self.browser.open(page := FOLDER / "printed" / "report.html")
+        self.page = page
+        self.browser.evaluate("""dataTable(d3.select('main'), 'wide', new Table(
+            d3.range(40).map((column) => `column_${column}`), [d3.range(40).map(String)]));
+            dispatchEvent(new Event('beforeprint'))""")
+        self.browser.call("Emulation.setEmulatedMedia", media="print")
+        self.addCleanup(self.browser.call, "Emulation.setEmulatedMedia", media="")
+        cells = self.each("#wide td", "[one.textContent, one.getBoundingClientRect().right]")
+        self.assertEqual({int(text) for text, right in cells if 0 < right < 700}, set(range(40)))  # A4 holds 717.
 
     def test_fit(self) -> None:
         succeed("codonbayes", "fit", *DATA, "-o", "fit", "--model=m1a,m2a,fel")

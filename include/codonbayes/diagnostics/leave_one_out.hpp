@@ -6,7 +6,7 @@
 namespace codonbayes {
 
 /// Fewer draws leave too few in the tail to fit it.
-inline constexpr std::size_t kLeastLooDraws = 25;
+inline constexpr std::size_t kLeastLooDraws = 30;
 
 /// How well one observation is predicted from the others.
 struct PointLoo {

@@ -5,6 +5,8 @@ const VEHTARI = {
   year: 2021,
   source: "Bayesian Anal. 16:667",
 };
+const TAMURI = { authors: "Tamuri, dos Reis and Goldstein", year: 2012, source: "Genetics 190:1101" };
+const LOO = { authors: "Vehtari, Gelman and Gabry", year: 2017, source: "Stat. Comput. 27:1413" };
 const BENJAMINI = { authors: "Benjamini and Hochberg", year: 1995, source: "J. R. Stat. Soc. B 57:289" };
 
 const distinct = (values) => [...new Set(values)];
@@ -76,14 +78,23 @@ function testsInWords(cite) {
   ];
 }
 
-function estimatesInWords() {
+function estimatesInWords(cite) {
   return [
     table("verdict") &&
       (table("verdict").get("converged") === "yes" ? "The criteria were met." : "The criteria were NOT met."),
     "Estimates are posterior means with central 95% credible intervals.",
     table("positive_sites") &&
       `Sites were called at a Bayesian false-discovery rate of ${table("verdict").get("fdr")}.`,
-    analyses().length > 1 && "We compared ω with ω₀ by pairing the draws of the two posteriors.",
+    table("versus/analysis") && "We compared ω with ω₀ by pairing the draws of the two posteriors.",
+    table("dfe") &&
+      "Fitness effects are those of the non-synonymous changes at equilibrium; we call one nearly neutral if its " +
+        `scaled selection coefficient is between −2 and 2 ${cite([TAMURI])}.`,
+    table("check_replicates") &&
+      `Fit was checked against ${counted(table("check_replicates").rows.length, "posterior predictive alignment")} ` +
+        "with the gaps of the data.",
+    table("comparison") &&
+      "Predictive accuracy was estimated by leaving out one site at a time, with Pareto-smoothed importance sampling " +
+        `${cite([LOO])}; a site's likelihood was summed over its possible profiles and values of ω.`,
   ];
 }
 
@@ -119,7 +130,7 @@ section(
         ...(samples ? samplingInWords(facts, cite) : testsInWords(cite)),
       ];
     });
-    if (fact("method") === "run") sentences.push(...estimatesInWords());
+    if (fact("method") === "run") sentences.push(...estimatesInWords(cite));
     paragraph(parent, distinct(sentences.filter(Boolean)).join(" ")).attr("id", "methods-text");
 
     for (const prefix of analyses().filter((one) => table(`${one}options`).rows.length > 0)) {

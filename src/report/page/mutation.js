@@ -29,10 +29,11 @@ function drawGc(svg, gc) {
   const bottom = top + gc.length * step;
   label(svg, 400, 12, "GC content").attr("font-weight", "bold");
   bottomAxis(svg, x, bottom, "% G or C", x.ticks(5));
-  guide(svg, x(100 * gc[0].mean), top, x(100 * gc[0].mean), bottom);
+  if (gc[0].of === "equilibrium") guide(svg, x(100 * gc[0].mean), top, x(100 * gc[0].mean), bottom);
   gc.forEach(({ of, mean, low, high }, row) => {
-    const [y, colour] = [top + (row + 0.5) * step, row === 0 ? COLOUR.red : COLOUR.blue];
-    const name = row === 0 ? "under mutation alone" : `observed, ${of}`;
+    const isModel = of === "equilibrium";
+    const [y, colour] = [top + (row + 0.5) * step, isModel ? COLOUR.red : COLOUR.blue];
+    const name = isModel ? "under mutation alone" : `observed, ${of}`;
     label(svg, x(0) - 12, y, name, "end");
     stroke(svg, segment(x(0), y, x(100), y), RULE);
     stroke(svg, segment(x(100 * low), y, x(100 * high), y), colour, 3);
@@ -41,7 +42,7 @@ function drawGc(svg, gc) {
     hoverArea(svg, 400, y - step / 2, WIDTH - 400, step, () => [
       name,
       percent(mean),
-      `${row === 0 ? "95% interval" : "range of the sequences"}: ${percent(low)} to ${percent(high)}`,
+      `${isModel ? "95% interval" : "range of the sequences"}: ${percent(low)} to ${percent(high)}`,
     ]);
   });
 }
@@ -56,16 +57,22 @@ section(
       low: number(cells[1]),
       high: number(cells[2]),
     }));
+    const model = gc.find(({ of }) => of === "equilibrium");
     paragraph(
       parent,
-      `Mutation alone would lead to ${percent(gc[0].mean)} GC (${percent(gc[0].low)} to ${percent(gc[0].high)}). ` +
-        `The alignment has ${percent(gc[1].mean)}, and ${percent(gc.at(-1).mean)} at third positions.`,
+      (model
+        ? `Mutation alone would lead to ${percent(model.mean)} GC (${percent(model.low)} to ${percent(model.high)}). `
+        : "This model does not estimate its frequencies, so it cannot tell mutation from selection in GC content. ") +
+        `The alignment has ${percent(gc.at(-4).mean)}${model ? "" : " GC"}, ` +
+        `and ${percent(gc.at(-1).mean)} at third positions.`,
     );
     const svg = figure(parent, "mutation-figure").blank(
       300,
-      "Left: posterior mean rates before selection, scaled to one mutation per nucleotide at equilibrium. Right: the " +
-        "equilibrium of that matrix with its 95% credible interval, and the alignment's content " +
-        "with the range of its sequences.",
+      (model
+        ? "Left: posterior mean rates before selection, scaled to one mutation per nucleotide at equilibrium. Right: " +
+          "the equilibrium of that matrix with its 95% credible interval, and "
+        : "Left: posterior mean rates at equal frequencies, scaled to one mutation per nucleotide. Right: ") +
+        "the alignment's content with the range of its sequences.",
     );
     drawMatrix(svg, table("mutation"));
     drawGc(svg, gc);

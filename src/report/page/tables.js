@@ -66,5 +66,8 @@ function table(name) {
 
 const fact = (key) => table("analysis").get(key);
 
-// The prefixes of the tables of each analysis: a comparison has two.
-const analyses = () => ["", "versus/"].filter((prefix) => table(`${prefix}analysis`));
+// The prefixes of the tables of each analysis: a comparison has several.
+const analyses = () =>
+  [...document.querySelectorAll("[data-table$='analysis.tsv']")].map((one) =>
+    one.dataset.table.slice(0, -"analysis.tsv".length),
+  );

@@ -56,6 +56,8 @@ function onHover(selection, lines) {
 const NAME_COLUMNS = new Set([
   "gene",
   "node",
+  "taxon",
+  "run",
   "taxon1",
   "taxon2",
   "first",
@@ -72,7 +74,7 @@ function cellText(column, cell) {
   if (!Number.isFinite(value)) return cell === "" ? "" : shown(value);
   if (column.endsWith("r_hat")) return value.toFixed(3);
   if (/^(site|reference_position)$/.test(column)) return cell;
-  return /(lnL|AIC|BIC|statistic)$/.test(column) ? value.toFixed(2).replace("-", "−") : shown(value);
+  return /(lnL|AIC|BIC|statistic|elpd|elpd_diff)$/.test(column) ? value.toFixed(2).replace("-", "−") : shown(value);
 }
 
 // A table that sorts by a click on a heading. A long one shows its first rows, and can be searched.
@@ -140,6 +142,32 @@ function foldedTable(parent, title, id, data) {
   fold.append("summary").text(title);
   fold.on("toggle", () => dataTable(fold.on("toggle", null), id, data));
 }
+
+// Paper cannot scroll. For it, a wide table is copied into blocks of columns, each of which starts with the first.
+addEventListener("beforeprint", () => {
+  const room = 800; // What a page holds, in the widths of the screen's larger type.
+  for (const grid of document.querySelectorAll(".scroll > table")) {
+    const widths = [...grid.rows[0].cells].map((cell) => cell.offsetWidth);
+    if (grid.parentNode.scrollWidth <= grid.parentNode.clientWidth && !grid.querySelector(".number")) continue;
+    const blocks = [[0]];
+    for (const column of d3.range(1, widths.length)) {
+      const last = blocks.at(-1);
+      if (last.length > 1 && d3.sum([...last, column], (one) => widths[one]) > room) blocks.push([0]);
+      blocks.at(-1).push(column);
+    }
+    if (blocks.length === 1) continue;
+    grid.classList.add("too-wide");
+    for (const block of blocks) {
+      const copy = Object.assign(grid.cloneNode(true), { className: "block" });
+      for (const row of copy.rows) row.replaceChildren(...block.map((column) => row.cells[column]));
+      grid.parentNode.append(copy);
+    }
+  }
+});
+addEventListener("afterprint", () => {
+  d3.selectAll("table.block").remove();
+  d3.selectAll(".too-wide").classed("too-wide", false);
+});
 
 addEventListener("DOMContentLoaded", () => {
   const title = table("genes")
