@@ -5,7 +5,9 @@
 
 #include "codonbayes/blocks/omega_sampler.hpp"
 #include "codonbayes/blocks/predictors.hpp"
+#include "codonbayes/core/error.hpp"
 #include "prior_only.hpp"
+#include "tree_model.hpp"
 
 namespace codonbayes {
 namespace {
@@ -23,6 +25,13 @@ std::size_t bytes_per_chain(const OmegaAnalysis& analysis) {
   return analysis.data.alignment.sites * (1000 + 10 * nodes) + 5000 * nodes + 100'000 * branch_classes;
 }
 
+void refuse_layout(const Analysis& analysis) {
+  if (!needs_layout(analysis.data, analysis.settings)) return;
+  throw InputError({analysis.data.partitions.empty() ? "--clock" : "--partitions"},
+                   "a codon model has partitions and clocks only by maximum likelihood",
+                   "use 'codonbayes fit', or for dates run --model node-omega");
+}
+
 }  // namespace
 
 Model define_omega_model(std::string name, std::string description, std::function<OmegaModel(const Tree&)> declare,
@@ -32,25 +41,29 @@ Model define_omega_model(std::string name, std::string description, std::functio
     model.options.push_back({"synonymous-classes", 1L, "classes of sites with their own synonymous rates", 1, 10});
   }
   const OmegaModel example = declare(smallest_marked_tree());
-  const auto bind = [declare = std::move(declare), rates = std::move(rates)](const Analysis& analysis) {
-    const long classes =
-        rates.offers_synonymous_classes ? std::get<long>(analysis.settings.at("synonymous-classes")) : 1;
-    return OmegaAnalysis(analysis.data, rates.declare(analysis),
-                         with_synonymous_rates(declare(analysis.data.tree), static_cast<int>(classes)), analysis.fixed);
+  const auto omega_of = [declare = std::move(declare),
+                         splits = rates.offers_synonymous_classes](const Analysis& analysis) {
+    const long classes = splits ? std::get<long>(analysis.settings.at("synonymous-classes")) : 1;
+    return with_synonymous_rates(declare(analysis.data.tree), static_cast<int>(classes));
   };
-  model.make_objective = [bind](const Analysis& analysis) { return make_omega_objective(bind(with_data(analysis))); };
-  model.simulate = [bind](Analysis analysis, std::uint64_t seed) {
+  add_tree_model(model, [omega_of, rates](const Analysis& analysis) {
+    const auto rates_of = [rates, settings = analysis.settings](const Dataset& data, const Arrays& fixed) {
+      return rates.declare({data, settings, fixed});
+    };
+    return make_omega_objective(with_data(analysis).data, analysis.settings, analysis.fixed, rates_of,
+                                omega_of(analysis));
+  });
+  const auto bind = [omega_of, rates = std::move(rates)](const Analysis& analysis) {
+    refuse_layout(analysis);
+    return OmegaAnalysis(analysis.data, rates.declare(analysis), omega_of(analysis), analysis.fixed);
+  };
+  model.simulate = [bind, in_partitions = model.simulate](Analysis analysis, std::uint64_t seed) {
+    if (needs_layout(analysis.data, analysis.settings)) return in_partitions(analysis, seed);
     const OmegaPriorChoices prior(analysis.settings, analysis.fixed);
     OmegaAnalysis bound = bind(with_data(analysis));
     std::unique_ptr<Sampler> truth = simulate_omega_model(bound, prior, seed);
     analysis.data.alignment = std::move(bound.data.alignment);
     return Simulation{std::move(analysis.data), std::move(bound.data.tree), std::move(truth)};
-  };
-  model.log_likelihood = [bind](const Analysis& analysis) {
-    const OmegaAnalysis bound = bind(with_data(analysis));
-    const OmegaProcess process = bound.process(bound.given_values());
-    return OmegaLikelihood(bound.data.tree, bound.omega.branch_class, bound.data.alignment, bound.data.code, process)
-        .log_likelihood(process, nullptr);
   };
   if (example.tests_each_site) return model;
 

@@ -9,6 +9,7 @@
 #include <array>
 #include <cmath>
 #include <system_error>
+#include <utility>
 
 #include "codonbayes/core/durable_write.hpp"
 #include "codonbayes/core/run_state.hpp"
@@ -20,6 +21,7 @@
 #include "codonbayes/summary/gene_table.hpp"
 #include "commands.hpp"
 #include "fit_command.hpp"
+#include "fit_ranking.hpp"
 #include "fit_tables.hpp"
 #include "request.hpp"
 #include "run_setup.hpp"
@@ -110,6 +112,10 @@ void fit_gene(const Request& request, const Dataset& data, const fs::path& folde
   const bool converged = std::ranges::all_of(fits, &Fit::converged);
   record.status = converged ? GeneStatus::kDone : GeneStatus::kUnconverged;
   record.cells.emplace_back("converged", converged ? "yes" : "no");
+  if (request.model->name == kAutoModel) {
+    fits = {Fit(fits[best_fit(fits, data.alignment.sites)])};
+    record.cells.emplace_back("best_model", std::exchange(fits[0].model, kAutoModel));
+  }
   const auto add = [&](const std::string& column, double value) {
     record.cells.emplace_back(column, std::isfinite(value) ? fmt::format("{:.7g}", value) : "NA");
   };
@@ -155,7 +161,8 @@ BatchAnalysis::BatchAnalysis(Request& request) : samples_(asks_to_sample(request
   if (files.profiles.empty() && !texts_.contains(files.partitions)) sites = files.partitions.empty() ? 1 : 3;
   const Dataset whole = load_tree_alone(files, sites, request.notices);
   tell_of_marks(request, whole.tree);
-  if (request.model->uses_marks) marks_ = describe_marks(whole.tree);
+  tell_of_tables(request, whole, !samples_);
+  if (reads_marks(request)) marks_ = describe_marks(whole.tree);
   (void)chosen_reference(request, whole);
 
   request_ = request;

@@ -89,14 +89,30 @@ std::vector<OptionSpec> options_of(const Model& model, bool any_input) {
   return specs;
 }
 
+/// What a model with the option `--clock` takes besides, once that is given.
+std::vector<OptionSpec> clock_inputs(const Model& model, const Choices& choices) {
+  const auto clock = choices.options.find("clock");
+  if (clock == choices.options.end() || std::ranges::count(model.options, "clock", &Option::name) == 0) return {};
+  const auto is = [&](const char* word) { return clock->second.value == OptionValue(std::string(word)); };
+  std::vector<OptionSpec> specs = input_options();
+  std::erase_if(specs, [&](const OptionSpec& input) {
+    if (input.name.starts_with("foreground")) return !is("local");
+    return is("none") || (input.name != "outgroup" && input.name != "calibrations");
+  });
+  return specs;
+}
+
 /// The options that have an effect on this command with these models.
 std::vector<OptionSpec> options_in_use(const Program& program, const Command& command,
-                                       std::span<const Model* const> models) {
+                                       std::span<const Model* const> models, const Choices& choices) {
   std::vector<OptionSpec> specs = command.options;
   append(specs, common_options());
   if (models.empty()) return specs;
   specs.push_back(model_option(program.models));
-  for (const Model* model : models) append(specs, options_of(*model, command.model_use == ModelUse::kAnyInput));
+  for (const Model* model : models) {
+    append(specs, options_of(*model, command.model_use == ModelUse::kAnyInput));
+    append(specs, clock_inputs(*model, choices));
+  }
   return specs;
 }
 
@@ -196,13 +212,15 @@ void complete_request(const Program& program, const Command& command, const std:
     if (request.model == nullptr) for_other_commands.push_back(fmt::format("[{}]", model.name));
     std::vector<Fault> own;
     Choices checked = table->second;
-    check_values(program, &model, options_of(model, /*any_input=*/false), checked, own);
+    std::vector<OptionSpec> specs = options_of(model, /*any_input=*/false);
+    append(specs, clock_inputs(model, checked));
+    check_values(program, &model, specs, checked, own);
     faults.insert(faults.end(), own.begin(), own.end());
     if (std::ranges::count(request.models, &model) > 0 && own.empty()) choices.fill_from(table->second);
   }
   choices.fill_from(std::move(file.general));
 
-  const std::vector<OptionSpec> in_use = options_in_use(program, command, request.models);
+  const std::vector<OptionSpec> in_use = options_in_use(program, command, request.models, choices);
   std::ranges::move(check_values(program, request.model, in_use, choices, faults),
                     std::back_inserter(for_other_commands));
   // A command that can check instead of writing asks for the place itself.

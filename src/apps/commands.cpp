@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cstdio>
 
+#include "codonbayes/blocks/layout_options.hpp"
 #include "codonbayes/input/describe.hpp"
 #include "codonbayes/numeric/parallel.hpp"
 #include "codonbayes/report/page.hpp"
@@ -22,12 +23,13 @@ namespace codonbayes {
 namespace {
 
 /// For a command whose arguments are the alignment and the tree.
-Analysis load_analysis(Request& request) {
+Analysis load_analysis(Request& request, bool fits = false) {
   InputFiles files = input_files(request);
   files.alignment = request.arguments.at(0);
   files.tree = request.arguments.at(1);
   Analysis analysis = analysis_of(request, load_dataset(files, request.notices));
   tell_of_marks(request, analysis.data.tree);
+  tell_of_tables(request, analysis.data, fits);
   print_notices(request);
   return analysis;
 }
@@ -111,7 +113,7 @@ int perform_fit(Request& request) {
   refuse_unfittable(request);
   if (std::ranges::any_of(request.choices.options, [](const auto& one) { return one.first.starts_with("prior-"); }))
     request.notices.emplace_back("The options for priors are not used: they are for 'codonbayes run'.");
-  const Dataset data = load_analysis(request).data;
+  const Dataset data = load_analysis(request, /*fits=*/true).data;
   with_threads(threads_of(request), [&] { fit_command(request, data, output_of(request), /*with_page=*/true); });
   return 0;
 }
@@ -131,7 +133,9 @@ int perform_check(Request& request) {
     const std::size_t parameters = request.model->make_objective(analysis)->bounds().size();
     text += fmt::format("Parameters:    {} to fit in {}\n", parameters, request.model->name);
   }
-  if (!request.model->make_sampler) {
+  const bool only_fits = request.model->make_objective && request.model->alphabet == Alphabet::kCodon &&
+                         needs_layout(analysis.data, analysis.settings);
+  if (!request.model->make_sampler || only_fits) {
     fmt::print("{}", text);
     return 0;
   }

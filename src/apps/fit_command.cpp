@@ -3,11 +3,13 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <chrono>
 #include <cstdio>
 #include <fstream>
 #include <nlohmann/json.hpp>
 
 #include "codonbayes/report/page.hpp"
+#include "fit_ranking.hpp"
 #include "fit_tables.hpp"
 #include "reports.hpp"
 #include "request.hpp"
@@ -19,38 +21,21 @@ namespace {
 using Json = nlohmann::json;
 
 constexpr const char* kEstimatesFile = "estimates.json";
+/// The candidates of `auto` are many and quick, so not each is worth a save.
+constexpr std::chrono::seconds kBetweenSaves{20};
 
-struct Job {
-  const Model* model;
-  Analysis analysis;
-  std::vector<Nesting> nestings;
-};
-
-/// Each model after its nulls. Every fault in the settings shows here, before anything is fitted.
-std::vector<Job> plan(Request request, const Dataset& data) {
-  std::vector<Job> jobs;
+/// Adds to `all` the settings that decide the fits. Priors do not, and nor do words that are not given.
+std::string fingerprint_of_request(Request request, const Dataset& data, Settings& all) {
+  Files parts;
   for (const Model* model : request.models) {
     request.model = model;
     Analysis analysis = analysis_of(request, data);
-    std::vector<Nesting> nestings = model->make_objective(analysis)->nestings();
-    // Priors play no part in a fit, so they must not tell one from another.
-    std::erase_if(analysis.settings, [](const auto& setting) { return setting.first.starts_with("prior-"); });
-    jobs.push_back({model, std::move(analysis), std::move(nestings)});
-  }
-  for (auto next = jobs.begin(); next != jobs.end(); ++next) {
-    const auto ready = std::find_if(next, jobs.end(), [&](const Job& job) {
-      return std::none_of(next, jobs.end(), [&](const Job& other) {
-        return std::ranges::count(job.nestings, other.model->name, &Nesting::null) > 0;
-      });
+    std::erase_if(analysis.settings, [](const auto& setting) {
+      return setting.first.starts_with("prior-") || setting.second == OptionValue(std::string());
     });
-    std::rotate(next, ready, ready + 1);
+    all.insert(analysis.settings.begin(), analysis.settings.end());
+    parts[model->name] = fingerprint_of(analysis_texts(*model, analysis));
   }
-  return jobs;
-}
-
-std::string fingerprint_of_jobs(std::span<const Job> jobs) {
-  Files parts;
-  for (const Job& job : jobs) parts[job.model->name] = fingerprint_of(analysis_texts(*job.model, job.analysis));
   return fingerprint_of(parts);
 }
 
@@ -63,7 +48,7 @@ std::map<std::string, Estimates> finished_earlier(const std::filesystem::path& f
     const Json saved = Json::parse(std::ifstream(folder / kEstimatesFile));
     if (saved.at("fingerprint") != fingerprint || saved.at("version") != CODONBAYES_VERSION) return {};
     for (const auto& [model, one] : saved.at("models").items()) {
-      if (one.at("lengths").size() != tree.nodes.size()) return {};
+      if (one.at("lengths").empty() || one.at("lengths").size() % tree.nodes.size() != 0) return {};
       finished[model] = {one.at("values").get<NamedValues>(), one.at("lengths").get<std::vector<double>>()};
     }
   } catch (const Json::exception&) {
@@ -77,6 +62,18 @@ std::string estimates_text(const std::string& fingerprint, std::span<const Fit> 
   for (const Fit& fit : fits)
     saved["models"][fit.model] = {{"values", fit.estimates.values}, {"lengths", fit.estimates.lengths}};
   return saved.dump(1, ' ', false, Json::error_handler_t::replace) + '\n';
+}
+
+/// A fit that only serves to rank or to test others is sketched.
+Fit fit_job(const FitJob& job, const Dataset& data, std::span<const Fit> earlier, const Estimates* kept, bool in_full) {
+  const auto objective = job.model->make_objective(job.analysis(data));
+  const auto start = std::ranges::find(earlier, job.start, &Fit::model);
+  const Estimates maximum = kept != nullptr ? *kept
+                                            : maximise(*objective, earlier, job.nestings,
+                                                       start == earlier.end() ? Estimates() : start->estimates);
+  Fit fit = in_full ? describe_fit(job.name, *objective, maximum) : sketch_fit(job.name, *objective, maximum);
+  fit.nestings = job.role == FitJob::Role::kCandidate ? std::vector<Nesting>() : job.nestings;
+  return fit;
 }
 
 }  // namespace
@@ -97,43 +94,54 @@ std::vector<Fit> fit_command(const Request& request, const Dataset& data, const 
   const bool quiet = request.choices.flag("quiet");
   const SummaryOptions options{request.choices.get<double>("fdr").value_or(kDefaultFdr),
                                chosen_reference(request, data)};
-  const std::vector<Job> jobs = plan(request, data);
-  Results results{.files = {}, .fingerprint = fingerprint_of_jobs(jobs), .facts = {{"version", CODONBAYES_VERSION}}};
+  const std::vector<FitJob> jobs = plan_fits(request, data);
+  const std::size_t sites = data.alignment.sites;
+  Settings settings;
+  Results results{.files = {},
+                  .fingerprint = fingerprint_of_request(request, data, settings),
+                  .facts = {{"version", CODONBAYES_VERSION}}};
   std::map<std::string, Estimates> finished;
   if (!force) {
     refuse_other_results(folder, results.fingerprint);
     finished = finished_earlier(folder, results.fingerprint, data.tree);
   }
   results.facts.emplace_back("genetic_code", std::to_string(data.code.number()));
-  Settings settings;
-  for (const Job& job : jobs) settings.insert(job.analysis.settings.begin(), job.analysis.settings.end());
   for (const auto& [name, value] : settings)
     results.facts.emplace_back(name, std::visit([](const auto& held) { return fmt::format("{}", held); }, value));
-  for (const auto& [name, values] : jobs.front().analysis.fixed)
+  for (const auto& [name, values] : analysis_of(request, {}).fixed)
     results.facts.emplace_back("set", fmt::format("{}={}", name, fmt::join(values, ",")));
   results.facts.emplace_back("fdr", fmt::format("{}", options.fdr));
   results.facts.emplace_back("finished", "");
 
   std::vector<Fit> fits;
-  for (const Job& job : jobs) {
-    const std::string& name = job.model->name;
-    const auto objective = job.model->make_objective(job.analysis);
+  auto last_saved = std::chrono::steady_clock::now();
+  for (const FitJob& job : jobs) {
+    const std::string& name = job.name;
     const auto earlier = finished.extract(name);
-    fits.push_back(describe_fit(name, *objective, earlier ? earlier.mapped() : maximise(*objective, fits)));
+    fits.push_back(fit_job(job, data, fits, earlier ? &earlier.mapped() : nullptr, job.role == FitJob::Role::kAsked));
     if (!quiet)
       fmt::print(stderr, "{} {}: lnL {:.4f}\n", earlier ? "Kept" : "Fitted", name, fits.back().log_likelihood);
     if (!fits.back().converged)
       fmt::print(stderr, "warning: {} stopped short of a maximum; do not rely on its tests\n", name);
 
+    if (job.role == FitJob::Role::kCandidate && fits.size() == jobs.size()) {
+      const std::size_t best = best_fit(fits, sites);
+      fits[best] = fit_job(jobs[best], data, {}, &fits[best].estimates, /*in_full=*/true);
+    } else if (job.role == FitJob::Role::kCandidate && std::chrono::steady_clock::now() - last_saved < kBetweenSaves) {
+      continue;
+    }
     // While the folder holds more than this try has come to, it stays as it is.
     if (!finished.empty() && fits.size() < jobs.size()) continue;
     results.files = fit_tables(fits, data, options);
+    if (fits.size() > 1) results.files["ranking.tsv"] = ranking_table(fits, jobs, sites);
     results.files[kEstimatesFile] = estimates_text(results.fingerprint, fits);
     results.facts.back().second = fits.size() == jobs.size() ? "yes" : "no";
     if (with_page) results.files[kReportFile] = page_of_fits(request.arguments.at(0), data, fits, results);
     write_results(folder, results, force);
+    last_saved = std::chrono::steady_clock::now();
   }
-  fmt::print("{}", fit_report(fits, options));
+  const bool ranks = fits.size() > 1 && data.alignment.alphabet != Alphabet::kCodon;
+  fmt::print("{}{}", ranks ? ranking_report(fits, jobs, sites) : fit_list(fits), test_report(fits, options));
   const auto is_list = [](const auto& file) { return file.first.ends_with(kPositiveSitesFile); };
   if (!quiet && request.choices.has("fdr") && std::ranges::none_of(results.files, is_list))
     fmt::print(stderr, "notice: --fdr is not used: only fel, and a model with BEB beside its null, list sites.\n");

@@ -6,6 +6,8 @@
 #include <cmath>
 
 #include "codonbayes/data/text.hpp"
+#include "fit_files.hpp"
+#include "fit_plan.hpp"
 
 namespace codonbayes {
 namespace {
@@ -48,6 +50,7 @@ std::string rows_of(const Fit& fit, std::size_t sites) {
   }
   add("parameters", std::to_string(fit.parameters()));
   add("AIC", fmt::format("{:.4f}", fit.aic()));
+  add("AICc", std::isnan(fit.aicc(sites)) ? "NA" : fmt::format("{:.4f}", fit.aicc(sites)));
   add("BIC", fmt::format("{:.4f}", fit.bic(sites)));
   add("converged", fit.converged ? "1" : "0");
   return rows;
@@ -56,6 +59,12 @@ std::string rows_of(const Fit& fit, std::size_t sites) {
 std::vector<RatioTest> tests_of(const Fit& fit, std::span<const Fit> fits) {
   std::vector<RatioTest> tests = ratio_tests(fits);
   std::erase_if(tests, [&](const RatioTest& test) { return test.alternative != fit.model; });
+  return tests;
+}
+
+/// Without that of a local clock, which says nothing of sites.
+std::vector<RatioTest> of_selection(std::vector<RatioTest> tests) {
+  std::erase_if(tests, [](const RatioTest& test) { return test.null.ends_with(kGlobalClock); });
   return tests;
 }
 
@@ -155,9 +164,10 @@ Files fit_tables(std::span<const Fit> fits, const Dataset& data, const SummaryOp
   for (const Fit& fit : fits) {
     files["fits.tsv"] += rows_of(fit, data.alignment.sites);
     files[fit.model + "/tree.nwk"] = to_newick(fitted_tree(fit, data.tree)) + '\n';
+    add_model_files(fit, data, files);
     if (fit.sites.empty()) continue;
     files[fit.model + "/sites.tsv"] = fmt::format("{}\n", fmt::join(site_rows(fit.sites, options.reference), "\n"));
-    add_list(fit, tests_of(fit, fits), options, files);
+    add_list(fit, of_selection(tests_of(fit, fits)), options, files);
   }
   for (const RatioTest& test : ratio_tests(fits)) {
     files["tests.tsv"] += fmt::format("{}\t{}\t{}\t{}\t{}\t{}\n", test.null, test.alternative, number(test.statistic),
@@ -166,10 +176,15 @@ Files fit_tables(std::span<const Fit> fits, const Dataset& data, const SummaryOp
   return files;
 }
 
-std::string fit_report(std::span<const Fit> fits, const SummaryOptions& options) {
+std::string fit_list(std::span<const Fit> fits) {
   std::string text = fmt::format("{:<20}{:>14}{:>12}{:>14}\n", "model", "lnL", "parameters", "AIC");
   for (const Fit& fit : fits)
     text += fmt::format("{:<20}{:>14.3f}{:>12}{:>14.2f}\n", fit.model, fit.log_likelihood, fit.parameters(), fit.aic());
+  return text;
+}
+
+std::string test_report(std::span<const Fit> fits, const SummaryOptions& options) {
+  std::string text;
   for (const Fit& fit : fits) {
     const std::vector<RatioTest> tests = tests_of(fit, fits);
     if (!tests.empty()) text += '\n';
@@ -177,8 +192,10 @@ std::string fit_report(std::span<const Fit> fits, const SummaryOptions& options)
       text += fmt::format("{} against {}: statistic {:.2f}, df {}, p = {:.3g}, {}significant at {}\n", test.alternative,
                           test.null, test.statistic, test.degrees, test.p, test.p < kSignificant ? "" : "not ",
                           kSignificant);
+      if (test.alternative.ends_with(kNoClock))
+        text += fmt::format("  The clock is {}rejected.\n", test.p < kSignificant ? "" : "not ");
     }
-    text += sites_in_words(fit, tests, options) + tested_sites_in_words(fit, options);
+    text += sites_in_words(fit, of_selection(tests), options) + tested_sites_in_words(fit, options);
   }
   return text;
 }

@@ -18,7 +18,9 @@ inline constexpr std::string_view kPositiveSitesFile = "positive_sites.tsv";
 /// `fits.tsv`, `tests.tsv`, and each model's tree, sites and list of sites.
 [[nodiscard]] Files fit_tables(std::span<const Fit> fits, const Dataset& data, const SummaryOptions& options);
 
-/// For people: the models, and each test with the sites that its alternative picks out.
-[[nodiscard]] std::string fit_report(std::span<const Fit> fits, const SummaryOptions& options);
+// For people.
+[[nodiscard]] std::string fit_list(std::span<const Fit> fits);
+/// Each test, with the sites that its alternative picks out.
+[[nodiscard]] std::string test_report(std::span<const Fit> fits, const SummaryOptions& options);
 
 }  // namespace codonbayes

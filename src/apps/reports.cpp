@@ -8,12 +8,14 @@
 #include <set>
 
 #include "choices.hpp"
+#include "codonbayes/data/alphabet.hpp"
 #include "codonbayes/data/text.hpp"
 #include "codonbayes/input/load.hpp"
 #include "codonbayes/models/model.hpp"
 #include "codonbayes/models/references.hpp"
 #include "codonbayes/report/page.hpp"
 #include "codonbayes/summary/page_tables.hpp"
+#include "fit_plan.hpp"
 #include "fit_tables.hpp"
 
 namespace codonbayes {
@@ -63,6 +65,8 @@ Facts facts_of_data(const Dataset& data) {
   Facts facts{{"taxa", std::to_string(data.alignment.taxa.size())},
               {"sites", std::to_string(data.alignment.sites)},
               {"genetic_code", std::to_string(data.code.number())}};
+  facts.emplace_back("alphabet", site_noun(data.alignment.alphabet));
+  for (const Partition& partition : data.partitions) facts.emplace_back("partition", partition.name);
   for (const Trait& trait : data.traits) facts.emplace_back("trait", trait.name);
   if (!data.calibrations.empty()) facts.emplace_back("calibrations", std::to_string(data.calibrations.size()));
   if (!data.profiles.empty()) facts.emplace_back("profiles", "given");
@@ -138,7 +142,11 @@ std::string page_of_fits(const std::string& alignment, const Dataset& data, std:
   facts.insert(facts.end(), results.facts.begin(), results.facts.end());
   Files tables = results.files;
   for (const Fit& fit : fits) {
-    facts.emplace_back("model", fit.model);
+    // The candidates of auto, and the fits that test a clock, go by the model that they vary.
+    const Facts::value_type model(
+        "model",
+        fit.model.substr(0, std::min({fit.model.find('+'), fit.model.find(kNoClock), fit.model.find(kGlobalClock)})));
+    if (std::ranges::count(facts, model) == 0) facts.push_back(model);
     tables[fit.model + "/tree.tsv"] = topology_table(fitted_tree(fit, data.tree));
   }
   tables.merge(method_tables(facts, /*with_priors=*/false));

@@ -110,10 +110,21 @@ Reference chosen_reference(const Request& request, const Dataset& data) {
   return reference_of(data.alignment, data.code, find_taxon(data.alignment, *name, where));
 }
 
+bool reads_marks(const Request& request) {
+  return request.model->uses_marks || request.choices.get<std::string>("clock") == "local";
+}
+
+void tell_of_tables(Request& request, const Dataset& data, bool fits) {
+  if (!data.partitions.empty() && std::ranges::count(request.model->tables, "partitions") == 0)
+    request.notices.push_back(fmt::format("The partitions are ignored: {} has none.", request.model->name));
+  if (fits && !data.calibrations.empty())
+    request.notices.emplace_back("A fit holds each calibrated node at the middle of its bounds.");
+}
+
 void tell_of_marks(Request& request, const Tree& tree) {
   const std::string& model = request.model->name;
   const std::map<int, std::string> marks = describe_marks(tree);
-  if (request.model->uses_marks) {
+  if (reads_marks(request)) {
     for (const auto& [mark, branches] : marks)
       request.notices.push_back(fmt::format("Class {} is {}.", mark, branches));
   } else if (!marks.empty()) {

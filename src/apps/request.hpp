@@ -21,6 +21,12 @@ namespace codonbayes {
 /// Throws InputError if the request names another genetic code than that of the stored analysis.
 void check_genetic_code(const Request& request, const AnalysisTexts& stored);
 
+/// Whether the model, or its local clock, tells classes of branches apart.
+[[nodiscard]] bool reads_marks(const Request& request);
+
+/// Adds notices of the partitions and calibrations that are not used as the user may think.
+void tell_of_tables(Request& request, const Dataset& data, bool fits);
+
 /// Adds notices of the marked branches: a mark on the wrong one is easy to miss, and would answer another question.
 void tell_of_marks(Request& request, const Tree& tree);
 

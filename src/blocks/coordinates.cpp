@@ -10,20 +10,10 @@
 namespace codonbayes {
 namespace {
 
-// A fraction goes by its angle, on which the information is constant, and with an offset as in Stretch.
 constexpr double kFractionOffset = 0.003;
 constexpr double kLeastFraction = 1e-9;
 /// Room for shares that were rounded to six digits.
 constexpr double kSumTolerance = 1e-5;
-
-double angle_of(double fraction) {
-  return 2 * std::asin(std::sqrt((std::clamp(fraction, kLeastFraction, 1 - kLeastFraction) + kFractionOffset) /
-                                 (1 + 2 * kFractionOffset)));
-}
-
-double fraction_at(double angle) {
-  return std::pow(std::sin(angle / 2), 2) * (1 + 2 * kFractionOffset) - kFractionOffset;
-}
 
 Stretch stretch_of(const BoundedParameter& parameter) { return {parameter.knee, parameter.knee / 30}; }
 
@@ -37,6 +27,30 @@ double value_or(const NamedValues& values, const std::string& name, double other
 }
 
 }  // namespace
+
+double angle_of(double fraction) {
+  return 2 * std::asin(std::sqrt((std::clamp(fraction, kLeastFraction, 1 - kLeastFraction) + kFractionOffset) /
+                                 (1 + 2 * kFractionOffset)));
+}
+
+double fraction_at(double angle) {
+  return std::pow(std::sin(angle / 2), 2) * (1 + 2 * kFractionOffset) - kFractionOffset;
+}
+
+double fraction_slope(double angle) { return std::sin(angle) * (0.5 + kFractionOffset); }
+
+std::pair<Point, Point> either_side(std::span<const double> point, std::span<const Interval> bounds, std::size_t place,
+                                    double step) {
+  std::pair sides{Point(point.begin(), point.end()), Point(point.begin(), point.end())};
+  sides.first[place] = std::max(point[place] - step, bounds[place].lower);
+  sides.second[place] = std::min(point[place] + step, bounds[place].upper);
+  return sides;
+}
+
+void refuse_unknown_parameter(const std::string& name, std::span<const std::string> known) {
+  throw InputError({"--set " + name}, fmt::format("this analysis has no parameter '{}' to fix", name),
+                   known.empty() ? "leave it out" : fmt::format("choose from {}", fmt::join(known, ", ")));
+}
 
 double Stretch::coordinate(double value) const { return 2 * std::asinh(std::sqrt((value + offset) / knee)); }
 double Stretch::value(double coordinate) const { return knee * std::pow(std::sinh(coordinate / 2), 2) - offset; }
@@ -97,22 +111,33 @@ void Coordinates::encode(const NamedValues& values, Point& point) const {
 }
 
 NamedValues Coordinates::decode(std::span<const double> point) const {
-  NamedValues values = fixed_;
+  NamedValues values;
+  decode(point, values);
+  return values;
+}
+
+void Coordinates::decode(std::span<const double> point, NamedValues& values) const {
+  for (const auto& [name, value] : fixed_) values[name] = value;
+  decode_shares(point, values);
+  for (std::size_t place = size() - scalars_.size(); place < size(); ++place) decode_one(point, place, values);
+}
+
+void Coordinates::decode_shares(std::span<const double> point, NamedValues& values) const {
   double left = free_share_;
   for (std::size_t share = shares_.size(); share-- > 0;) {
     left -= values[shares_[share].name] = share == 0 ? left : left * fraction_at(point[share - 1]);
   }
-  const double* coordinate = point.data() + (size() - scalars_.size());
-  for (const BoundedParameter& parameter : scalars_) {
-    const auto [lower, upper] = parameter.range;
-    // Bounds come back exactly, so that an omega held at 1 does not count as above it.
-    double value = lower < 0 ? *coordinate : stretch_of(parameter).value(*coordinate);
-    if (value < lower + 1e-11) value = lower;
-    if (value > upper * (1 - 1e-11)) value = upper;
-    values[parameter.name] = value;
-    ++coordinate;
-  }
-  return values;
+}
+
+void Coordinates::decode_one(std::span<const double> point, std::size_t place, NamedValues& values) const {
+  if (place < size() - scalars_.size()) return decode_shares(point, values);
+  const BoundedParameter& parameter = scalars_[place - (size() - scalars_.size())];
+  const auto [lower, upper] = parameter.range;
+  // Bounds come back exactly, so that an omega held at 1 does not count as above it.
+  double value = lower < 0 ? point[place] : stretch_of(parameter).value(point[place]);
+  if (value < lower + 1e-11) value = lower;
+  if (value > upper * (1 - 1e-11)) value = upper;
+  values[parameter.name] = value;
 }
 
 }  // namespace codonbayes

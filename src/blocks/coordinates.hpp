@@ -1,6 +1,8 @@
 #pragma once
 
+#include <span>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "codonbayes/blocks/omega_model.hpp"
@@ -18,6 +20,18 @@ struct Stretch {
   [[nodiscard]] double slope(double coordinate) const;
 };
 
+// A fraction goes by its angle, on which the information is constant, and with an offset as in Stretch.
+[[nodiscard]] double angle_of(double fraction);
+[[nodiscard]] double fraction_at(double angle);
+[[nodiscard]] double fraction_slope(double angle);
+
+/// The points a step below and above along one coordinate, within the bounds.
+[[nodiscard]] std::pair<Point, Point> either_side(std::span<const double> point, std::span<const Interval> bounds,
+                                                  std::size_t place, double step);
+
+/// Throws InputError for a fixed value that is none of the `known` parameters.
+[[noreturn]] void refuse_unknown_parameter(const std::string& name, std::span<const std::string> known);
+
 /// Maps the parameters of a list that are not fixed to a box.
 class Coordinates {
  public:
@@ -34,8 +48,14 @@ class Coordinates {
   /// Appends to `point`.
   void encode(const NamedValues& values, Point& point) const;
   [[nodiscard]] NamedValues decode(std::span<const double> point) const;
+  /// Adds to `values`, or replaces them.
+  void decode(std::span<const double> point, NamedValues& values) const;
+  /// Only those that depend on one coordinate.
+  void decode_one(std::span<const double> point, std::size_t place, NamedValues& values) const;
 
  private:
+  void decode_shares(std::span<const double> point, NamedValues& values) const;
+
   std::vector<std::string> names_;
   NamedValues fixed_;
   std::vector<BoundedParameter> scalars_;

@@ -32,10 +32,28 @@ void mix(const DoubleMatrix& table, const BayesGrid::Mixture& mixture, std::vect
   }
 }
 
+/// The pattern of each site, with those of one partition after another.
+std::vector<int> pooled_patterns(std::span<const FittedCodons> parts) {
+  std::vector<int> of_site;
+  int first = 0;
+  for (const FittedCodons& part : parts) {
+    for (const int pattern : part.likelihood.patterns().of_site) of_site.push_back(first + pattern);
+    first += part.likelihood.patterns().size();
+  }
+  return of_site;
+}
+
 /// A row for each class of the grid, with its posterior probability at each pattern.
-DoubleMatrix class_posteriors(const OmegaLikelihood& likelihood, OmegaProcess process, const BayesGrid& grid) {
-  process.classes = grid.classes;
-  DoubleMatrix table = likelihood.class_log_likelihoods(process);
+DoubleMatrix class_posteriors(std::span<const FittedCodons> parts, std::span<const int> of_site,
+                              const BayesGrid& grid) {
+  DoubleMatrix table(static_cast<int>(grid.classes.sites.size()), std::ranges::max(of_site) + 1);
+  int first = 0;
+  for (const FittedCodons& part : parts) {
+    const DoubleMatrix own =
+        part.likelihood.class_log_likelihoods({part.process.rates, grid.classes, part.process.times});
+    for (int one = 0; one < own.rows(); ++one) std::ranges::copy(own.row(one), table[one] + first);
+    first += own.columns();
+  }
   exponentiate(table);
 
   std::vector<double> log_likelihoods(grid.points);
@@ -46,7 +64,7 @@ DoubleMatrix class_posteriors(const OmegaLikelihood& likelihood, OmegaProcess pr
       grid.mixture(point, mixture);
       mix(table, mixture, sums);
       LogProduct product;
-      for (const int pattern : likelihood.patterns().of_site) product.multiply(sums[pattern]);
+      for (const int pattern : of_site) product.multiply(sums[pattern]);
       log_likelihoods[point] = product.log();
     }
   });
@@ -87,10 +105,11 @@ BayesGrid split_by(const BayesGrid& grid, const std::vector<double>& alphas) {
           }};
 }
 
-void add_columns(const OmegaLikelihood& likelihood, const OmegaProcess& fitted, const BayesGrid& grid,
-                 const std::string& suffix, std::vector<SiteColumn>& columns) {
+void add_columns(std::span<const FittedCodons> parts, const BayesGrid& grid, const std::string& suffix,
+                 std::vector<SiteColumn>& columns) {
   using SiteClass = ClassTable::SiteClass;
-  const DoubleMatrix posteriors = class_posteriors(likelihood, fitted, grid);
+  const std::vector<int> of_site = pooled_patterns(parts);
+  const DoubleMatrix posteriors = class_posteriors(parts, of_site, grid);
   const auto add_mean = [&](const std::string& name, const std::function<double(const SiteClass&)>& value_of) {
     std::vector<double> of_pattern(posteriors.columns());
     for (int one = 0; one < posteriors.rows(); ++one) {
@@ -98,8 +117,7 @@ void add_columns(const OmegaLikelihood& likelihood, const OmegaProcess& fitted, 
       for (int pattern = 0; pattern < posteriors.columns(); ++pattern)
         of_pattern[pattern] += value * posteriors[one][pattern];
     }
-    columns.push_back({name + suffix, {}});
-    for (const int pattern : likelihood.patterns().of_site) columns.back().values.push_back(of_pattern[pattern]);
+    for (const int pattern : of_site) extend_column(name + suffix, of_pattern[pattern], columns);
   };
   const std::size_t branch = std::min<std::size_t>(1, grid.classes.sites.front().omega.size() - 1);
   const auto omega = [&](const SiteClass& site) { return grid.classes.omegas[site.omega[branch]]; };
@@ -116,30 +134,35 @@ void add_columns(const OmegaLikelihood& likelihood, const OmegaProcess& fitted, 
 
 }  // namespace
 
-std::vector<SiteColumn> empirical_bayes(const OmegaLikelihood& likelihood, const OmegaProcess& fitted,
-                                        const OmegaModel& model) {
+std::vector<SiteColumn> empirical_bayes(std::span<const FittedCodons> parts, const OmegaModel& model, bool pooled) {
   std::vector<SiteColumn> columns;
-  if (fitted.classes.sites.size() == 1) return columns;
-  if (model.grid) add_columns(likelihood, fitted, split_by(model.grid(), fitted.classes.alphas), "", columns);
-  const auto fitted_mixture = [&](int, BayesGrid::Mixture& mixture) {
-    mixture.clear();
-    for (const auto& site : fitted.classes.sites) mixture.emplace_back(mixture.size(), site.weight);
-  };
-  add_columns(likelihood, fitted, {fitted.classes, 1, fitted_mixture}, "_neb", columns);
-  add_substitutions(likelihood.expected_substitutions(fitted), likelihood.patterns(), columns);
+  if (parts.front().process.classes.sites.size() == 1) return columns;
+  const std::size_t together = pooled ? parts.size() : 1;
+  for (std::size_t first = 0; first < parts.size(); first += together) {
+    const ClassTable& fitted = parts[first].process.classes;
+    if (model.grid) add_columns(parts.subspan(first, together), split_by(model.grid(), fitted.alphas), "", columns);
+    const auto fitted_mixture = [&](int, BayesGrid::Mixture& mixture) {
+      mixture.clear();
+      for (const auto& site : fitted.sites) mixture.emplace_back(mixture.size(), site.weight);
+    };
+    add_columns(parts.subspan(first, together), {fitted, 1, fitted_mixture}, "_neb", columns);
+  }
+  for (const FittedCodons& part : parts)
+    add_substitutions(part.likelihood.expected_substitutions(part.process), part.likelihood.patterns(), columns);
   return columns;
+}
+
+void extend_column(const std::string& name, double value, std::vector<SiteColumn>& columns) {
+  const auto found = std::ranges::find(columns, name, &SiteColumn::name);
+  (found != columns.end() ? *found : columns.emplace_back(SiteColumn{name, {}})).values.push_back(value);
 }
 
 void add_substitutions(std::span<const ExpectedSubstitutions> expected, const SitePatterns& patterns,
                        std::vector<SiteColumn>& columns) {
-  SiteColumn synonymous{"synonymous", {}};
-  SiteColumn nonsynonymous{"nonsynonymous", {}};
   for (const int pattern : patterns.of_site) {
-    synonymous.values.push_back(expected[pattern].synonymous);
-    nonsynonymous.values.push_back(expected[pattern].nonsynonymous);
+    extend_column("synonymous", expected[pattern].synonymous, columns);
+    extend_column("nonsynonymous", expected[pattern].nonsynonymous, columns);
   }
-  columns.push_back(std::move(synonymous));
-  columns.push_back(std::move(nonsynonymous));
 }
 
 }  // namespace codonbayes

@@ -7,6 +7,7 @@
 #include <sstream>
 
 #include "codonbayes/core/error.hpp"
+#include "codonbayes/data/dataset.hpp"
 
 namespace codonbayes {
 
@@ -15,6 +16,15 @@ std::vector<Option> layout_options() {
           {"separate", std::string(),
            "what each partition has for itself: none, all, or some of rates, frequencies, exchangeabilities, gamma, "
            "omega and lengths; a fit separates the rates unless told otherwise"}};
+}
+
+bool needs_layout(const Dataset& data, const Settings& settings) {
+  const auto is_given = [&](const Option& option) {
+    const auto found = settings.find(option.name);
+    return found != settings.end() && found->second != option.default_value &&
+           std::get<std::string>(found->second) != "none";
+  };
+  return !data.partitions.empty() || std::ranges::any_of(layout_options(), is_given);
 }
 
 Separation::Separation(const Settings& settings, std::string_view usual) {

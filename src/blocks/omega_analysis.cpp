@@ -50,35 +50,13 @@ OmegaAnalysis::OmegaAnalysis(Dataset dataset, RateModel rate_model, OmegaModel o
     const Coordinates coordinates(*list, fixed);
     known.insert(known.end(), coordinates.names().begin(), coordinates.names().end());
   }
-  for (const auto& [name, values] : fixed) {
-    if (std::ranges::count(known, name) > 0) continue;
-    throw InputError({"--set " + name}, fmt::format("this analysis has no parameter '{}' to fix", name),
-                     fmt::format("choose from {}", fmt::join(known, ", ")));
+  for (const auto& entry : fixed) {
+    if (std::ranges::count(known, entry.first) == 0) refuse_unknown_parameter(entry.first, known);
   }
   const Coordinates of_rates(rates.parameters, fixed);
   Point start;
   of_rates.encode({}, start);
   refuse_impossible_sites(data, rates.rates(of_rates.decode(start)).frequencies);
-}
-
-Estimates OmegaAnalysis::given_values() const {
-  Estimates estimates;
-  std::vector<Fault> faults;
-  const Location set{"--set"};
-  const Location tree{"TREE"};
-  for (const ParameterList* list : {&rates.parameters, &omega.parameters}) {
-    const Coordinates coordinates(*list, fixed);
-    for (const std::string& name : coordinates.free_names()) {
-      faults.push_back({set, name + " has no value", fmt::format("add --set {}=VALUE", name)});
-    }
-    if (faults.empty()) estimates.values.merge(coordinates.decode({}));
-  }
-  if (!data.tree.has_lengths()) {
-    faults.push_back({tree, "the tree has no branch lengths", "give them in substitutions per codon"});
-  }
-  if (!faults.empty()) throw InputError(std::move(faults));
-  for (const Node& node : data.tree.nodes) estimates.lengths.push_back(node.length.value_or(0));
-  return estimates;
 }
 
 OmegaProcess OmegaAnalysis::process(const Estimates& estimates) const {

@@ -9,7 +9,6 @@
 
 #include "codonbayes/numeric/false_discovery.hpp"
 #include "codonbayes/numeric/parallel.hpp"
-#include "empirical_bayes.hpp"
 
 namespace codonbayes {
 namespace {
@@ -86,9 +85,10 @@ class SiteFit {
   std::optional<SiteRates> best_;
 };
 
-}  // namespace
-
-std::vector<SiteColumn> test_each_site(const Dataset& data, const SitePatterns& patterns, const OmegaProcess& fitted) {
+/// Extends all columns but those of the adjusted p-values.
+void test_sites_of(const FittedCodons& part, std::vector<SiteColumn>& columns, std::vector<double>& one_sided) {
+  const Dataset& data = part.data;
+  const SitePatterns& patterns = part.likelihood.patterns();
   std::vector<SiteRates> nulls(patterns.size());
   std::vector<SiteRates> alternatives(patterns.size());
   std::vector<ExpectedSubstitutions> substitutions(patterns.size());
@@ -97,14 +97,12 @@ std::vector<SiteColumn> test_each_site(const Dataset& data, const SitePatterns& 
     CodonSet shared = data.code.sense_codons();
     for (const Symbol symbol : column.symbols) shared &= column.codons(symbol, data.code);
     if (shared != 0) return;  // Nothing need have changed, so both rates are 0.
-    SiteFit fit(data, column, fitted);
+    SiteFit fit(data, column, part.process);
     nulls[pattern] = fit.best_along(kRightAngle / 2);
     alternatives[pattern] = fit.best();
     substitutions[pattern] = fit.substitutions_at(alternatives[pattern]);
   });
 
-  std::vector<SiteColumn> columns{{"alpha", {}}, {"beta", {}}, {"alpha_equals_beta", {}}, {"lrt", {}}, {"p", {}}};
-  std::vector<double> one_sided;
   for (const int pattern : patterns.of_site) {
     const auto [alpha, beta, log_likelihood] = alternatives[pattern];
     const double gain = log_likelihood - nulls[pattern].log_likelihood;
@@ -112,9 +110,21 @@ std::vector<SiteColumn> test_each_site(const Dataset& data, const SitePatterns& 
     for (std::size_t column = 0; column < row.size(); ++column) columns[column].values.push_back(row[column]);
     one_sided.push_back(beta > alpha ? row.back() / 2 : 1);
   }
-  columns.push_back({"q", false_discovery_rates(columns.back().values)});
-  columns.push_back({"q_positive", false_discovery_rates(one_sided)});
   add_substitutions(substitutions, patterns, columns);
+}
+
+}  // namespace
+
+std::vector<SiteColumn> test_each_site(std::span<const FittedCodons> parts) {
+  std::vector<SiteColumn> columns{{"alpha", {}}, {"beta", {}}, {"alpha_equals_beta", {}}, {"lrt", {}},
+                                  {"p", {}},     {"q", {}},    {"q_positive", {}}};
+  std::vector<double> one_sided;
+  for (const FittedCodons& part : parts) test_sites_of(part, columns, one_sided);
+  const auto column = [&](const char* name) -> auto& {
+    return std::ranges::find(columns, name, &SiteColumn::name)->values;
+  };
+  column("q") = false_discovery_rates(column("p"));
+  column("q_positive") = false_discovery_rates(one_sided);
   return columns;
 }
 

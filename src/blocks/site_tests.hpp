@@ -2,8 +2,7 @@
 
 #include <vector>
 
-#include "codonbayes/blocks/omega_model.hpp"
-#include "codonbayes/phylo/omega_likelihood.hpp"
+#include "empirical_bayes.hpp"
 
 namespace codonbayes {
 
@@ -11,7 +10,6 @@ namespace codonbayes {
 /// synonymous rate `alpha` and a non-synonymous rate `beta`, and a test of their equality. `q` is its p-value adjusted
 /// for false discoveries among all sites (Benjamini and Hochberg 1995). That rate does not hold for a part of the
 /// discoveries, so `q_positive` adjusts the one-sided test of `beta` > `alpha`.
-[[nodiscard]] std::vector<SiteColumn> test_each_site(const Dataset& data, const SitePatterns& patterns,
-                                                     const OmegaProcess& fitted);
+[[nodiscard]] std::vector<SiteColumn> test_each_site(std::span<const FittedCodons> parts);
 
 }  // namespace codonbayes

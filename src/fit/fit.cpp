@@ -28,27 +28,37 @@ double chi_squared_tail(double statistic, int degrees) {
 
 double Fit::aic() const { return 2 * (parameters() - log_likelihood); }
 
+double Fit::aicc(std::size_t sites_in_alignment) const {
+  const double spare = static_cast<double>(sites_in_alignment) - parameters() - 1;
+  return spare > 0 ? aic() + 2.0 * parameters() * (parameters() + 1) / spare : NAN;
+}
+
 double Fit::bic(std::size_t sites_in_alignment) const {
   return parameters() * std::log(static_cast<double>(sites_in_alignment)) - 2 * log_likelihood;
 }
 
 Estimates maximise(Objective& objective, std::span<const Fit> earlier) {
+  return maximise(objective, earlier, objective.nestings(), {});
+}
+
+Estimates maximise(Objective& objective, std::span<const Fit> earlier, std::span<const Nesting> nestings,
+                   Estimates start) {
   Summit best;
-  Estimates shared;
-  if (const auto pilot = objective.pilot()) {
+  Estimates shared = std::move(start);
+  if (const auto pilot = shared.lengths.empty() ? objective.pilot() : nullptr) {
     shared = pilot->estimates_at(climb(*pilot, pilot->point_at({}), {}, kPilotTolerance).point);
   }
-  const auto try_from = [&](const Point& start) {
-    Summit summit = climb(objective, start, best, kTolerance);
+  const auto try_from = [&](const Point& point) {
+    Summit summit = climb(objective, point, best, kTolerance);
     if (best.point.empty() || summit.log_likelihood > best.log_likelihood) best = std::move(summit);
   };
 
-  for (NamedValues& start : objective.starts(shared.values)) {
-    start.insert(shared.values.begin(), shared.values.end());
+  for (NamedValues& values : objective.starts(shared.values)) {
+    values.insert(shared.values.begin(), shared.values.end());
     try_from(
-        objective.point_at({start, best.point.empty() ? shared.lengths : objective.estimates_at(best.point).lengths}));
+        objective.point_at({values, best.point.empty() ? shared.lengths : objective.estimates_at(best.point).lengths}));
   }
-  for (const Nesting& nesting : objective.nestings()) {
+  for (const Nesting& nesting : nestings) {
     const Fit* const null = fit_of(nesting.null, earlier);
     if (null == nullptr || null->log_likelihood <= best.log_likelihood) continue;
     Estimates embedded = null->estimates;
@@ -58,9 +68,12 @@ Estimates maximise(Objective& objective, std::span<const Fit> earlier) {
   return objective.estimates_at(best.point);
 }
 
-Fit describe_fit(std::string model, Objective& objective, const Estimates& maximum) {
+namespace {
+
+Fit fit_at(std::string model, Objective& objective, const Estimates& maximum, bool in_full) {
   const Point point = objective.point_at(maximum);
   std::vector<double> gradient(point.size());
+  const std::vector<NamedValue> quantities = objective.quantities(point);
   const double log_likelihood = objective.log_likelihood(point, gradient);
   return {.model = std::move(model),
           .log_likelihood = log_likelihood,
@@ -68,10 +81,21 @@ Fit describe_fit(std::string model, Objective& objective, const Estimates& maxim
           .counted = objective.counted_parameters(),
           .converged = expected_gain(objective, point, gradient) < kUnconverged,
           .estimates = maximum,
-          .quantities = objective.quantities(point),
-          .standard_errors = standard_errors(objective, point, gradient),
-          .sites = objective.site_columns(point),
+          .quantities = quantities,
+          .standard_errors =
+              in_full ? standard_errors(objective, point, gradient) : std::vector<double>(quantities.size(), NAN),
+          .sites = in_full ? objective.site_columns(point) : std::vector<SiteColumn>(),
           .nestings = objective.nestings()};
+}
+
+}  // namespace
+
+Fit sketch_fit(std::string model, Objective& objective, const Estimates& maximum) {
+  return fit_at(std::move(model), objective, maximum, /*in_full=*/false);
+}
+
+Fit describe_fit(std::string model, Objective& objective, const Estimates& maximum) {
+  return fit_at(std::move(model), objective, maximum, /*in_full=*/true);
 }
 
 std::vector<RatioTest> ratio_tests(std::span<const Fit> fits) {

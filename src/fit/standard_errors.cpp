@@ -19,6 +19,8 @@ using Vector = std::vector<double>;
 constexpr double kStep = 1e-4;
 constexpr double kMostOutside = 0.01;  // Of a variance.
 constexpr double kFlat = 1e-5;
+/// The time goes as the cube of their number. Later ones get no error.
+constexpr std::size_t kMostQuantities = 500;
 
 double dot(std::span<const double> first, std::span<const double> second) {
   return std::inner_product(first.begin(), first.end(), second.begin(), 0.0);
@@ -48,12 +50,12 @@ class Curvature {
   /// The gradient of each quantity.
   [[nodiscard]] std::vector<Vector> sensitivities() const {
     const std::vector<NamedValue> here = objective_.quantities(point_);
-    std::vector slopes(here.size(), Vector(point_.size()));
+    std::vector slopes(std::min(here.size(), kMostQuantities), Vector(point_.size()));
     for (std::size_t place = 0; place < point_.size(); ++place) {
       Point moved = point_;
       moved[place] += kStep * units_[place];
       const std::vector<NamedValue> there = objective_.quantities(moved);
-      for (std::size_t one = 0; one < here.size(); ++one) {
+      for (std::size_t one = 0; one < slopes.size(); ++one) {
         const double change = there[one].value - here[one].value;
         slopes[one][place] = std::abs(change) > 1e-11 ? change / kStep : 0;
       }
@@ -92,13 +94,14 @@ class Curvature {
       double variance = 0;
       double undetermined = 0;
       Vector residual = slope;
+      Vector solution(size);
       for (int mode = 0; mode < size; ++mode) {
         const double part = dot(eigen.vectors.row(mode), in_basis);
         (eigen.values[mode] > kFlat ? variance : undetermined) += part * part / std::max(eigen.values[mode], kFlat);
         if (eigen.values[mode] <= kFlat) continue;
-        for (int one = 0; one < size; ++one)
-          subtract(eigen.vectors[mode][one] * part / eigen.values[mode], products_[one], residual);
+        for (int one = 0; one < size; ++one) solution[one] += eigen.vectors[mode][one] * part / eigen.values[mode];
       }
+      for (int one = 0; one < size; ++one) subtract(solution[one], products_[one], residual);
       // What is left within the basis is only the error of the finite differences.
       for (const Vector& direction : basis_) subtract(dot(direction, residual), direction, residual);
       variances.push_back(
@@ -132,7 +135,7 @@ class Curvature {
 std::vector<double> standard_errors(Objective& objective, const Point& maximum, std::span<const double> gradient) {
   Curvature curvature(objective, maximum, gradient);
   const std::vector<Vector> slopes = curvature.sensitivities();
-  Vector errors(slopes.size(), std::numeric_limits<double>::quiet_NaN());
+  Vector errors(objective.quantities(maximum).size(), std::numeric_limits<double>::quiet_NaN());
   std::vector<Vector> block = curvature.extend(slopes);
   if (block.empty()) return errors;
   std::vector<Variance> variances;
@@ -141,7 +144,7 @@ std::vector<double> standard_errors(Objective& objective, const Point& maximum, 
     block = curvature.extend(std::move(block));
     variances = curvature.variances(slopes);
   } while (!block.empty() && std::ranges::any_of(variances, is_rough));
-  for (std::size_t one = 0; one < errors.size(); ++one)
+  for (std::size_t one = 0; one < slopes.size(); ++one)
     errors[one] = std::sqrt(variances[one].inside + variances[one].outside);
   return errors;
 }

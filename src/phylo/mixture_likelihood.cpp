@@ -1,21 +1,22 @@
 #include "codonbayes/phylo/mixture_likelihood.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <functional>
-#include <map>
 #include <numeric>
 #include <optional>
 
 #include "codonbayes/numeric/parallel.hpp"
 #include "codonbayes/numeric/special.hpp"
-#include "propagator.hpp"
+#include "four_states.hpp"
 
 namespace codonbayes {
 namespace {
 
 /// Nodes times classes times patterns in a block. Each takes at most about a kilobyte.
 constexpr int kRowsInMemory = 300'000;
+constexpr int kNarrowRowsPerRow = 8;  // Of nucleotides.
 constexpr int kLeastBlock = 8;
 
 void copy_rows(const DoubleMatrix& from, std::span<const int> source, DoubleMatrix& to) {
@@ -29,6 +30,16 @@ void add_to(std::span<double> sums, std::span<const double> terms) {
 
 }  // namespace
 
+DoubleMatrix symbol_rows(const Alignment& alignment, const GeneticCode& code, std::span<const int> states) {
+  DoubleMatrix rows(static_cast<int>(kMissing + 1 + alignment.ambiguities.size()), static_cast<int>(states.size()));
+  for (int symbol = 0; symbol < rows.rows(); ++symbol) {
+    const CodonSet allowed = alignment.codons(static_cast<Symbol>(symbol), code);
+    for (int state = 0; state < rows.columns(); ++state)
+      rows[symbol][state] = static_cast<double>(allowed >> states[state] & 1);
+  }
+  return rows;
+}
+
 struct MixtureLikelihood::Propagators : std::vector<std::optional<Propagator>> {
   Propagators(const DenseMixture& mixture, const DoubleMatrix& tip_rows) : vector(mixture.generators.size()) {
     parallel_for(size(), [&](std::size_t place) {
@@ -40,38 +51,29 @@ struct MixtureLikelihood::Propagators : std::vector<std::optional<Propagator>> {
 /// The traversals for one class of sites.
 class MixtureLikelihood::Pass {
  public:
-  struct Task {
-    const MixtureLikelihood& owner;
-    const DenseMixture& mixture;
-    const Propagators& propagators;
-    const SubtreePatterns& block;
-    int site_class;
-    bool keeps_rows = true;  ///< As `down` needs.
-
-    [[nodiscard]] int generator(int node) const { return mixture.generator_of[site_class][owner.branch_class_[node]]; }
-  };
+  using Task = ClassTask;
 
   /// Writes the log-likelihood of each pattern of the block.
   void up(const Task& task, double* log_likelihoods) {
-    const std::vector<int>& ends = task.owner.ends_;
+    if (never_changes(task)) return at_constant_sites(task, log_likelihoods);
+    if (has_four_states(task)) return four_.up(task, log_likelihoods);
+    const std::span<const int> ends = task.ends;
     branches_.resize(ends.size());
     log_scales_.resize(ends.size());
     for (int node = static_cast<int>(ends.size()) - 1; node >= 0; --node) {
       BranchRows& branch = branches_[node];
-      const Propagator& propagator = *task.propagators[task.generator(node)];
+      const Propagator& propagator = task.propagator(node);
       log_scales_[node].assign(task.block.rows[node], 0);
       branch.changes.assign(propagator.counted.size(), {});
       for (DoubleMatrix& changes : branch.changes) changes.assign(task.block.rows[node], propagator.left.rows());
       if (ends[node] == node + 1) {
-        copy_rows(task.owner.tip_rows_, task.block.tip_symbol[node], branch.top);
+        copy_rows(task.tip_rows, task.block.tip_symbol[node], branch.top);
         copy_rows(propagator.tip_modes, task.block.tip_symbol[node], branch.modes);
       } else {
         join_children(task, node);
         if (node == 0) break;
-        branch.top = branch.foot;
-        multiply(branch.foot, propagator.right, branch.modes);
       }
-      push_up(propagator, task.mixture.lengths[node], branch.modes, branch.top, scratch_);
+      push_up(propagator, task.mixture.lengths[node], branch, scratch_);
       if (!branch.changes.empty()) count_up(propagator, task.mixture.lengths[node], branch, scratch_);
     }
     for (const int row : task.block.row_below[0])
@@ -80,6 +82,7 @@ class MixtureLikelihood::Pass {
 
   /// After `up`, writes the expected number of changes of a kind at each pattern of the block.
   void count(const Task& task, int kind, double* changes) const {
+    if (never_changes(task)) return;
     const std::vector<double>& frequencies = task.mixture.frequencies;
     const BranchRows& root = branches_[0];
     for (const int row : task.block.row_below[0]) {
@@ -91,14 +94,14 @@ class MixtureLikelihood::Pass {
   }
 
   void clear_gradient(const DenseMixture& mixture) {
-    by_frequency.assign(mixture.frequencies.size(), 0);
-    by_length.assign(mixture.lengths.size(), 0);
-    by_generator.clear();
+    gradient = {std::vector<double>(mixture.frequencies.size()), std::vector<double>(mixture.lengths.size()), {}};
   }
 
   /// Adds the gradient of the block, given how many sites of each pattern this class accounts for.
   void down(const Task& task, const double* shares) {
-    const std::vector<int>& ends = task.owner.ends_;
+    if (never_changes(task)) return add_constant_gradient(task, shares);
+    if (has_four_states(task)) return four_.down(task, shares, gradient);
+    const std::span<const int> ends = task.ends;
     const int states = static_cast<int>(task.mixture.frequencies.size());
     // The posteriors of the nodes on the way from the root that still have children to visit.
     std::vector<int> open{0};
@@ -107,7 +110,7 @@ class MixtureLikelihood::Pass {
     for (const int row : task.block.row_below[0]) {
       const double scale = *shares++ / at_root(task, row);
       for (int state = 0; state < states; ++state) {
-        by_frequency[state] += scale * branches_[0].foot[row][state];
+        gradient.by_frequency[state] += scale * branches_[0].foot[row][state];
         posteriors_[0][row][state] += scale * branches_[0].foot[row][state] * task.mixture.frequencies[state];
       }
     }
@@ -117,21 +120,66 @@ class MixtureLikelihood::Pass {
       posteriors_.resize(std::max(posteriors_.size(), depth + 1));
       posteriors_[depth].assign(task.block.rows[node], states);
       add_rows(posteriors_[depth - 1], task.block.row_below[node], posteriors_[depth]);
-      const int generator = task.generator(node);
-      by_length[node] +=
-          pull_down(*task.propagators[generator], task.mixture.lengths[node], branches_[node], posteriors_[depth],
-                    by_generator.try_emplace(generator, states, states).first->second, scratch_);
+      gradient.by_length[node] += pull_down(task.propagator(node), task.mixture.lengths[node], branches_[node],
+                                            posteriors_[depth], gradient.of_generator(task.generator(node)), scratch_);
       open.push_back(node);
     }
   }
 
-  std::vector<double> by_frequency;
-  std::vector<double> by_length;
-  std::map<int, DoubleMatrix> by_generator;  ///< In its eigenbasis.
+  ClassGradient gradient;
 
  private:
+  static bool has_four_states(const Task& task) {
+    return task.mixture.frequencies.size() == kNucleotides && task.propagator(0).counted.empty();
+  }
+
+  static bool never_changes(const Task& task) {
+    return std::ranges::all_of(task.mixture.generator_of[task.site_class],
+                               [&](int generator) { return task.propagators[generator]->values.front() == 0; });
+  }
+
+  static double frequency_of(const Task& task, CodonSet states) {
+    double sum = 0;
+    for (; states != 0; states &= states - 1) sum += task.mixture.frequencies[std::countr_zero(states)];
+    return sum;
+  }
+
+  void at_constant_sites(const Task& task, double* log_likelihoods) {
+    if (common_to_ != &task.block) find_common_states(task);
+    for (const int row : task.block.row_below[0])
+      *log_likelihoods++ = common_[row] == 0 ? -HUGE_VAL : std::log(frequency_of(task, common_[row]));
+  }
+
+  void find_common_states(const Task& task) {
+    std::vector<std::vector<CodonSet>> sets(task.nodes());
+    for (int node = task.nodes() - 1; node >= 0; --node) {
+      sets[node].assign(task.block.rows[node], task.is_tip(node) ? 0 : ~CodonSet{0});
+      for (std::size_t row = 0; row < task.block.tip_symbol[node].size(); ++row) {
+        for (int state = 0; state < task.tip_rows.columns(); ++state)
+          sets[node][row] |= CodonSet{task.tip_rows[task.block.tip_symbol[node][row]][state] > 0} << state;
+      }
+      for (int child = node + 1; child < task.ends[node]; child = task.ends[child]) {
+        for (std::size_t row = 0; row < sets[node].size(); ++row)
+          sets[node][row] &= sets[child][task.block.row_below[child][row]];
+        sets[child] = std::vector<CodonSet>();
+      }
+    }
+    common_ = std::move(sets[0]);
+    common_to_ = &task.block;
+  }
+
+  void add_constant_gradient(const Task& task, const double* shares) {
+    for (const int row : task.block.row_below[0]) {
+      const double share = *shares++;
+      if (common_[row] == 0) continue;
+      const double slope = share / frequency_of(task, common_[row]);
+      for (CodonSet states = common_[row]; states != 0; states &= states - 1)
+        gradient.by_frequency[std::countr_zero(states)] += slope;
+    }
+  }
+
   void join_children(const Task& task, int node) {
-    const std::vector<int>& ends = task.owner.ends_;
+    const std::span<const int> ends = task.ends;
     for (int child = node + 1; child < ends[node]; child = ends[child]) {
       const std::vector<int>& below = task.block.row_below[child];
       for (std::size_t row = 0; row < below.size(); ++row) log_scales_[node][row] += log_scales_[child][below[row]];
@@ -157,16 +205,20 @@ class MixtureLikelihood::Pass {
   std::vector<std::vector<double>> log_scales_;
   std::vector<DoubleMatrix> posteriors_;
   PropagatorScratch scratch_;
+  FourStatePass four_;
+  std::vector<CodonSet> common_;  ///< By row of the root: the states that all tips allow.
+  const SubtreePatterns* common_to_ = nullptr;
 };
 
 MixtureLikelihood::MixtureLikelihood(const Tree& tree, std::vector<int> branch_class, const Alignment& alignment,
-                                     DoubleMatrix tip_rows, int classes)
+                                     DoubleMatrix tip_rows, int classes, double share)
     : ends_(tree.subtree_ends()),
       branch_class_(std::move(branch_class)),
       tip_rows_(std::move(tip_rows)),
       patterns_(alignment),
       passes_(classes) {
-  const int block = std::max(kLeastBlock, kRowsInMemory / classes / tree.size());
+  const double rows = share * kRowsInMemory * (tip_rows_.columns() == kNucleotides ? kNarrowRowsPerRow : 1);
+  const int block = std::max(kLeastBlock, static_cast<int>(rows / classes / tree.size()));
   for (int first = 0; first < patterns_.size(); first += block) {
     blocks_.emplace_back(tree, alignment,
                          std::span(patterns_.first_site).subspan(first, std::min(block, patterns_.size() - first)));
@@ -198,25 +250,33 @@ double MixtureLikelihood::evaluate(const DenseMixture& mixture, const Propagator
 
   double total = 0;
   std::vector<double> by_weight(classes);
-  std::vector<double> terms(classes);
+  std::vector<double> log_weights(classes);
+  for (int one = 0; one < classes; ++one) log_weights[one] = std::log(mixture.weights[one]);
   const double* count = patterns_.counts.data();
   for (const SubtreePatterns& block : blocks_) {
     DoubleMatrix table(classes, static_cast<int>(block.row_below[0].size()));
     parallel_ranges(classes, 1, [&](int one, int) {
-      passes_[one].up({*this, mixture, propagators, block, one}, table[one]);
+      passes_[one].up({ends_, branch_class_, tip_rows_, mixture, propagators, block, one}, table[one]);
     });
     for (int pattern = 0; pattern < table.columns(); ++pattern, ++count) {
-      for (int one = 0; one < classes; ++one) terms[one] = std::log(mixture.weights[one]) + table[one][pattern];
-      const double site = log_sum_exp(terms);
-      total += *count * site;
+      double largest = -HUGE_VAL;
+      for (int one = 0; one < classes; ++one) largest = std::max(largest, log_weights[one] + table[one][pattern]);
+      double sum = 0;
       for (int one = 0; one < classes; ++one) {
-        by_weight[one] += *count * std::exp(table[one][pattern] - site);
-        table[one][pattern] = *count * std::exp(terms[one] - site);
+        // Only a class of weight 0 can come near the cap.
+        table[one][pattern] = std::exp(std::min(table[one][pattern] - largest, 300.0));
+        sum += mixture.weights[one] * table[one][pattern];
+      }
+      total += *count * (largest + std::log(sum));
+      const double scale = *count / sum;
+      for (int one = 0; one < classes; ++one) {
+        by_weight[one] += scale * table[one][pattern];
+        table[one][pattern] *= scale * mixture.weights[one];
       }
     }
     if (gradient == nullptr) continue;
     parallel_ranges(classes, 1, [&](int one, int) {
-      passes_[one].down({*this, mixture, propagators, block, one}, table[one]);
+      passes_[one].down({ends_, branch_class_, tip_rows_, mixture, propagators, block, one}, table[one]);
     });
   }
   if (gradient == nullptr) return total;
@@ -224,9 +284,10 @@ double MixtureLikelihood::evaluate(const DenseMixture& mixture, const Propagator
   *gradient = {std::vector<double>(states), std::vector(propagators.size(), DoubleMatrix(states, states)),
                std::move(by_weight), std::vector<double>(ends_.size())};
   for (Pass& pass : passes_) {
-    add_to(gradient->frequencies, pass.by_frequency);
-    add_to(gradient->lengths, pass.by_length);
-    for (auto& [generator, sums] : pass.by_generator) add_to(gradient->generators[generator].all(), sums.all());
+    add_to(gradient->frequencies, pass.gradient.by_frequency);
+    add_to(gradient->lengths, pass.gradient.by_length);
+    for (auto& [generator, sums] : pass.gradient.by_generator)
+      add_to(gradient->generators[generator].all(), sums.all());
   }
   parallel_for(propagators.size(), [&](std::size_t at) {
     gradient->generators[at] = propagators[at]->generator_gradient(gradient->generators[at]);
@@ -243,7 +304,7 @@ std::vector<DoubleMatrix> MixtureLikelihood::by_class(const DenseMixture& mixtur
     Pass pass;
     std::size_t first = 0;
     for (const SubtreePatterns& block : blocks_) {
-      const Pass::Task task{*this, mixture, propagators, block, one, /*keeps_rows=*/false};
+      const Pass::Task task{ends_, branch_class_, tip_rows_, mixture, propagators, block, one, /*keeps_rows=*/false};
       pass.up(task, tables[one][0] + first);
       for (int kind = 0; kind < kinds; ++kind) pass.count(task, kind, tables[one][1 + kind] + first);
       first += block.row_below[0].size();

@@ -14,16 +14,6 @@ std::vector<int> possible_codons(const CodonVector<double>& frequencies) {
   return codons;
 }
 
-DoubleMatrix tip_rows(const Alignment& alignment, const GeneticCode& code, std::span<const int> codons) {
-  DoubleMatrix rows(static_cast<int>(kMissing + 1 + alignment.ambiguities.size()), static_cast<int>(codons.size()));
-  for (int symbol = 0; symbol < rows.rows(); ++symbol) {
-    const CodonSet allowed = alignment.codons(static_cast<Symbol>(symbol), code);
-    for (int state = 0; state < rows.columns(); ++state)
-      rows[symbol][state] = static_cast<double>(allowed >> codons[state] & 1);
-  }
-  return rows;
-}
-
 double dot(std::span<const double> first, std::span<const double> second) {
   return std::inner_product(first.begin(), first.end(), second.begin(), 0.0);
 }
@@ -46,10 +36,10 @@ double OmegaGradient::along(const ClassTable& values) const {
 }
 
 OmegaLikelihood::OmegaLikelihood(const Tree& tree, std::vector<int> branch_class, const Alignment& alignment,
-                                 const GeneticCode& code, const OmegaProcess& first)
+                                 const GeneticCode& code, const OmegaProcess& first, double share)
     : codons_(possible_codons(first.rates.frequencies)),
-      dense_(tree, std::move(branch_class), alignment, tip_rows(alignment, code, codons_),
-             static_cast<int>(first.classes.sites.size())) {
+      dense_(tree, std::move(branch_class), alignment, symbol_rows(alignment, code, codons_),
+             static_cast<int>(first.classes.sites.size()), share) {
   for (int from = 0; from < std::ssize(codons_); ++from) {
     for (int move = 0; move < kMoves; ++move) {
       const auto to = std::ranges::find(codons_, codons_[from] ^ kMoveMasks[move]);

@@ -2,7 +2,10 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cmath>
+#include <cstdint>
+#include <numbers>
 
 #include "codonbayes/numeric/symmetric_eigen.hpp"
 
@@ -60,17 +63,21 @@ HWY_INLINE void product_tile(Strided first, const double* second, std::ptrdiff_t
 /// Six rows by two vectors of sums, with their factors, fill sixteen registers. Fewer rows take more vectors, since the
 /// processor waits unless eight sums are under way.
 template <bool kAdd, int kRows = 6>
-HWY_NOINLINE void product_rows(Strided first, const DoubleMatrix& second, double* product) {
+HWY_NOINLINE void product_rows(Strided first, const double* second, std::ptrdiff_t stride, double* product) {
   constexpr int kVectors = std::max(2, 8 / kRows);
-  const std::ptrdiff_t stride = second.stride();
   for (; first.rows >= kRows; first.rows -= kRows, first.values += kRows * first.row_step, product += kRows * stride) {
     int at = 0;
     for (; at + kVectors * kWidth <= stride; at += kVectors * kWidth) {
-      product_tile<kAdd, kRows, kVectors>(first, second[0] + at, stride, product + at);
+      product_tile<kAdd, kRows, kVectors>(first, second + at, stride, product + at);
     }
-    for (; at < stride; at += kWidth) product_tile<kAdd, kRows, 1>(first, second[0] + at, stride, product + at);
+    for (; at < stride; at += kWidth) product_tile<kAdd, kRows, 1>(first, second + at, stride, product + at);
   }
-  if constexpr (kRows > 1) product_rows<kAdd, kRows == 6 ? 4 : kRows / 2>(first, second, product);
+  if constexpr (kRows > 1) product_rows<kAdd, kRows == 6 ? 4 : kRows / 2>(first, second, stride, product);
+}
+
+template <bool kAdd>
+void product_rows(Strided first, const DoubleMatrix& second, double* product) {
+  product_rows<kAdd>(first, second[0], second.stride(), product);
 }
 
 /// exp(value * length) - 1, which keeps the small probabilities of a short branch accurate.
@@ -129,6 +136,35 @@ void divide_entries(DoubleMatrix& quotient, const DoubleMatrix& divisors) {
     hn::Store(hn::Load(d, &all[at]) / hn::Load(d, divisor + at), d, &all[at]);
 }
 
+void raise_to_floor(DoubleMatrix& matrix) {
+  const Doubles d;
+  const std::span<double> all = matrix.all();
+  for (std::size_t at = 0; at < all.size(); at += kWidth)
+    hn::Store(hn::Max(hn::Abs(hn::Load(d, &all[at])), hn::Set(d, kFloor)), d, &all[at]);
+}
+
+/// I + first * diag(decay) * second: the transition matrix, or its transpose.
+void form_transition(const DoubleMatrix& first, const Decay& decay, const DoubleMatrix& second,
+                     PropagatorScratch& scratch) {
+  const int states = first.rows();
+  scratch.square.reshape(states, states);
+  scratch.transition.reshape(states, states);
+  scale_columns(first, decay, scratch.square);
+  product_rows<false>(across(scratch.square), second, scratch.transition[0]);
+  for (int state = 0; state < states; ++state) scratch.transition[state][state] += 1;
+  raise_to_floor(scratch.transition);  // With its padding, so that no padding of a divisor is 0.
+}
+
+/// `terms` is the derivative by the transition matrix, in the eigenbasis.
+double add_eigen_gradient(const Propagator& propagator, double length, const Decay& decay, const DoubleMatrix& terms,
+                          DoubleMatrix& sums) {
+  add_divided_differences(propagator, length, decay, terms, sums);
+  double by_length = 0;
+  for (int mode = 0; mode < sums.rows(); ++mode)
+    by_length += terms[mode][mode] * propagator.values[mode] * (1 + decay[mode]);
+  return by_length;
+}
+
 }  // namespace
 
 void multiply_kernel(const DoubleMatrix& first, const DoubleMatrix& second, DoubleMatrix& product) {
@@ -136,16 +172,37 @@ void multiply_kernel(const DoubleMatrix& first, const DoubleMatrix& second, Doub
   product_rows<false>(across(first), second, product[0]);
 }
 
-void push_up_kernel(const Propagator& propagator, double length, const DoubleMatrix& modes, DoubleMatrix& rows,
-                    PropagatorScratch& scratch) {
-  const Doubles d;
-  scratch.rows.reshape(modes.rows(), modes.columns());
-  scale_columns(modes, Decay(propagator, length), scratch.rows);
-  product_rows<true>(across(scratch.rows), propagator.left_transposed, rows[0]);
-  const std::span<double> all = rows.all();
-  for (std::size_t at = 0; at < all.size(); at += kWidth) {
-    hn::Store(hn::Max(hn::Abs(hn::Load(d, &all[at])), hn::Set(d, kFloor)), d, &all[at]);
+void transition_kernel(const Propagator& propagator, double length, DoubleMatrix& transition,
+                       PropagatorScratch& scratch) {
+  form_transition(propagator.left, Decay(propagator, length), propagator.right_transposed, scratch);
+  std::swap(transition, scratch.transition);
+}
+
+double transition_gradient_kernel(const Propagator& propagator, double length, const DoubleMatrix& by_transition,
+                                  DoubleMatrix& sums, PropagatorScratch& scratch) {
+  multiply_kernel(propagator.left_transposed, by_transition, scratch.rows);
+  multiply_kernel(scratch.rows, propagator.right, scratch.square);
+  return add_eigen_gradient(propagator, length, Decay(propagator, length), scratch.square, sums);
+}
+
+void push_up_kernel(const Propagator& propagator, double length, BranchRows& branch, PropagatorScratch& scratch) {
+  const Decay decay(propagator, length);
+  const int states = propagator.left.rows();
+  // Up and down, the transition matrix costs four products of squares, and saves two products of the rows.
+  if (branch.foot.rows() > 2 * states && propagator.counted.empty()) {
+    form_transition(propagator.right, decay, propagator.left_transposed, scratch);
+    multiply_kernel(branch.foot, scratch.transition, branch.top);
+    branch.modes.reshape(0, states);
+    return;
   }
+  if (branch.foot.rows() > 0) {
+    branch.top = branch.foot;
+    multiply_kernel(branch.foot, propagator.right, branch.modes);
+  }
+  scratch.rows.reshape(branch.modes.rows(), states);
+  scale_columns(branch.modes, decay, scratch.rows);
+  product_rows<true>(across(scratch.rows), propagator.left_transposed, branch.top[0]);
+  raise_to_floor(branch.top);
 }
 
 // A likelihood times an expected count is the likelihood's derivative by a factor on the counted rates, with the
@@ -173,14 +230,30 @@ double pull_down_kernel(const Propagator& propagator, double length, const Branc
                         DoubleMatrix& sums, PropagatorScratch& scratch) {
   const Decay decay(propagator, length);
   divide_entries(posterior, branch.top);
+  if (branch.modes.rows() == 0) {
+    form_transition(propagator.left, decay, propagator.right_transposed, scratch);
+    scratch.square.assign(sums.rows(), sums.columns());
+    // A few rows at a time, so that both products find them in the nearest cache.
+    constexpr int kRun = 24;
+    scratch.rows.reshape(kRun, sums.columns());
+    const std::ptrdiff_t stride = posterior.stride();
+    for (int first = 0; first < posterior.rows(); first += kRun) {
+      const int rows = std::min(kRun, posterior.rows() - first);
+      double* const run = posterior[first];
+      const double* const foot = branch.foot[first];
+      product_rows<true>({run, sums.rows(), rows, 1, stride}, foot, stride, scratch.square[0]);
+      product_rows<false>({run, rows, sums.rows(), stride, 1}, scratch.transition, scratch.rows[0]);
+      const Doubles d;
+      const double* const pulled = scratch.rows[0];
+      for (std::ptrdiff_t at = 0; at < rows * stride; at += kWidth)
+        hn::Store(hn::Load(d, pulled + at) * hn::Load(d, foot + at), d, run + at);
+    }
+    return transition_gradient_kernel(propagator, length, scratch.square, sums, scratch);
+  }
   multiply_kernel(posterior, propagator.left, scratch.rows);
   scratch.square.reshape(sums.rows(), sums.columns());
   product_rows<false>(down(scratch.rows), branch.modes, scratch.square[0]);
-  add_divided_differences(propagator, length, decay, scratch.square, sums);
-  double by_length = 0;
-  for (int mode = 0; mode < sums.rows(); ++mode) {
-    by_length += scratch.square[mode][mode] * propagator.values[mode] * (1 + decay[mode]);
-  }
+  const double by_length = add_eigen_gradient(propagator, length, decay, scratch.square, sums);
   if (branch.foot.rows() == 0) return by_length;
 
   scale_columns(scratch.rows, decay, scratch.rows);
@@ -198,11 +271,13 @@ void multiply_rows_kernel(const DoubleMatrix& factor, std::span<const int> sourc
     double* const to = product[row];
     auto sum = hn::Zero(d);
     for (int at = 0; at < stride; at += kWidth) sum = hn::MulAdd(hn::Load(d, from + at), hn::Load(d, to + at), sum);
-    const double total = hn::GetLane(hn::SumOfLanes(d, sum));
-    const auto scale = hn::Set(d, 1 / total);
+    // A power of two needs neither a division nor a logarithm.
+    constexpr std::int64_t kBias = 1023;
+    const std::int64_t exponent = (std::bit_cast<std::int64_t>(hn::GetLane(hn::SumOfLanes(d, sum))) >> 52) - kBias;
+    const auto scale = hn::Set(d, std::bit_cast<double>((kBias - exponent) << 52));
     for (int at = 0; at < stride; at += kWidth)
       hn::Store(hn::Load(d, from + at) * hn::Load(d, to + at) * scale, d, to + at);
-    log_scales[row] += std::log(total);
+    log_scales[row] += static_cast<double>(exponent) * std::numbers::ln2;
   }
 }
 
@@ -223,6 +298,8 @@ HWY_AFTER_NAMESPACE();
 namespace codonbayes {
 
 HWY_EXPORT(multiply_kernel);
+HWY_EXPORT(transition_kernel);
+HWY_EXPORT(transition_gradient_kernel);
 HWY_EXPORT(push_up_kernel);
 HWY_EXPORT(count_up_kernel);
 HWY_EXPORT(pull_down_kernel);
@@ -233,9 +310,18 @@ void multiply(const DoubleMatrix& first, const DoubleMatrix& second, DoubleMatri
   HWY_DYNAMIC_DISPATCH(multiply_kernel)(first, second, product);
 }
 
-void push_up(const Propagator& propagator, double length, const DoubleMatrix& modes, DoubleMatrix& rows,
-             PropagatorScratch& scratch) {
-  HWY_DYNAMIC_DISPATCH(push_up_kernel)(propagator, length, modes, rows, scratch);
+void transition_matrix(const Propagator& propagator, double length, DoubleMatrix& transition,
+                       PropagatorScratch& scratch) {
+  HWY_DYNAMIC_DISPATCH(transition_kernel)(propagator, length, transition, scratch);
+}
+
+double add_transition_gradient(const Propagator& propagator, double length, const DoubleMatrix& by_transition,
+                               DoubleMatrix& sums, PropagatorScratch& scratch) {
+  return HWY_DYNAMIC_DISPATCH(transition_gradient_kernel)(propagator, length, by_transition, sums, scratch);
+}
+
+void push_up(const Propagator& propagator, double length, BranchRows& branch, PropagatorScratch& scratch) {
+  HWY_DYNAMIC_DISPATCH(push_up_kernel)(propagator, length, branch, scratch);
 }
 
 void count_up(const Propagator& propagator, double length, BranchRows& branch, PropagatorScratch& scratch) {

@@ -33,22 +33,31 @@ struct Propagator {
 struct PropagatorScratch {
   DoubleMatrix rows;
   DoubleMatrix square;
+  DoubleMatrix transition;
 };
 
 /// product = first * second.
 void multiply(const DoubleMatrix& first, const DoubleMatrix& second, DoubleMatrix& product);
 
-/// Takes `rows` from the foot of a branch to its top, where all are positive. `modes` is rows * right.
-void push_up(const Propagator& propagator, double length, const DoubleMatrix& modes, DoubleMatrix& rows,
-             PropagatorScratch& scratch);
+/// exp(length * Q), whose entries are all positive.
+void transition_matrix(const Propagator& propagator, double length, DoubleMatrix& transition,
+                       PropagatorScratch& scratch);
+
+/// From the derivative by each entry of the transition matrix, adds to `sums` and returns the derivative by the length.
+double add_transition_gradient(const Propagator& propagator, double length, const DoubleMatrix& by_transition,
+                               DoubleMatrix& sums, PropagatorScratch& scratch);
 
 /// What `push_up` was given and gave. A tip needs no `foot`.
 struct BranchRows {
   DoubleMatrix foot;
-  DoubleMatrix modes;
+  DoubleMatrix modes;  ///< foot * right. Empty if the rows are so many that the transition matrix was formed.
   DoubleMatrix top;
   std::vector<DoubleMatrix> changes;  ///< For each of `counted`: how many to expect below, given the row and the state.
 };
+
+/// Takes the rows from the foot of a branch to its top, where all are positive. A tip comes with its `modes`, and with
+/// its rows in `top`.
+void push_up(const Propagator& propagator, double length, BranchRows& branch, PropagatorScratch& scratch);
 
 /// After `push_up`, takes `changes` from the foot of the branch to its top.
 void count_up(const Propagator& propagator, double length, BranchRows& branch, PropagatorScratch& scratch);
@@ -59,8 +68,8 @@ void count_up(const Propagator& propagator, double length, BranchRows& branch, P
 double pull_down(const Propagator& propagator, double length, const BranchRows& branch, DoubleMatrix& posterior,
                  DoubleMatrix& sums, PropagatorScratch& scratch);
 
-/// Multiplies row i of `product` by row `source[i]` of `factor`, scales it to sum to 1, and adds the logarithm of the
-/// divisor to `log_scales[i]`.
+/// Multiplies row i of `product` by row `source[i]` of `factor`, scales it to a sum near 1, and adds the logarithm of
+/// the divisor to `log_scales[i]`.
 void multiply_rows(const DoubleMatrix& factor, std::span<const int> source, DoubleMatrix& product,
                    std::span<double> log_scales);
 

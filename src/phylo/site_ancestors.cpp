@@ -40,21 +40,20 @@ BranchTransitions::BranchTransitions(const DensePart& part)
     : nodes_(part.mixture.lengths.size()), matrices_(nodes_ * part.mixture.weights.size()) {
   const DenseMixture& mixture = part.mixture;
   const int states = static_cast<int>(mixture.frequencies.size());
-  DoubleMatrix identity(states, states);
-  for (int state = 0; state < states; ++state) identity[state][state] = 1;
+  const DoubleMatrix no_tips(1, states);
   parallel_for(mixture.generators.size(), [&](std::size_t generator) {
-    const Propagator propagator(mixture.generators[generator], mixture.frequencies, identity);
+    const Propagator propagator(mixture.generators[generator], mixture.frequencies, no_tips);
     PropagatorScratch scratch;
     for (std::size_t place = 0; place < matrices_.size(); ++place) {
       const std::size_t node = place % nodes_;
       if (node == 0 || mixture.generator_of[place / nodes_][part.branch_class[node]] != static_cast<int>(generator))
         continue;
-      DoubleMatrix rows = identity;
-      push_up(propagator, mixture.lengths[node], propagator.tip_modes, rows, scratch);
+      DoubleMatrix rows;
+      transition_matrix(propagator, mixture.lengths[node], rows, scratch);
       matrices_[place].assign(states, states);
       for (int to = 0; to < states; ++to) {
         for (int from = 0; from < states; ++from)
-          matrices_[place][to][from] = static_cast<float>(std::max(rows[to][from], kLeastTransition));
+          matrices_[place][to][from] = static_cast<float>(std::max(rows[from][to], kLeastTransition));
       }
     }
   });

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <bit>
 #include <cstdint>
-#include <unordered_map>
 
 namespace codonbayes {
 namespace {
@@ -11,13 +10,21 @@ namespace {
 /// Splits groups of items by a further label, and numbers the groups by their first items, which it returns.
 template <typename Label>
 std::vector<int> refine(std::vector<int>& groups, const Label& label_of) {
-  std::unordered_map<std::uint64_t, int> numbers;
+  // Open addressing: std::unordered_map would take longer than a whole fit of nucleotides.
+  const std::size_t mask = std::bit_ceil(2 * groups.size()) - 1;
+  std::vector<int> slots(mask + 1, -1);
+  std::vector<std::uint64_t> keys;
   std::vector<int> firsts;
   for (int item = 0; item < std::ssize(groups); ++item) {
     const auto key = static_cast<std::uint64_t>(groups[item]) << 32 | static_cast<std::uint64_t>(label_of(item));
-    const auto [found, is_new] = numbers.try_emplace(key, static_cast<int>(firsts.size()));
-    if (is_new) firsts.push_back(item);
-    groups[item] = found->second;
+    std::size_t slot = key * 0x9E3779B97F4A7C15U >> 32 & mask;
+    while (slots[slot] >= 0 && keys[slots[slot]] != key) slot = (slot + 1) & mask;
+    if (slots[slot] < 0) {
+      slots[slot] = static_cast<int>(keys.size());
+      keys.push_back(key);
+      firsts.push_back(item);
+    }
+    groups[item] = slots[slot];
   }
   return firsts;
 }
@@ -62,6 +69,7 @@ SubtreePatterns::SubtreePatterns(const Tree& tree, const Alignment& alignment, s
     }
     for (int child = node + 1; child < ends[node]; child = ends[child]) {
       for (const int item : firsts) row_below[child].push_back(row_of_site[child][item]);
+      row_of_site[child] = std::vector<int>();
     }
     rows[node] = static_cast<int>(firsts.size());
   }
@@ -69,7 +77,8 @@ SubtreePatterns::SubtreePatterns(const Tree& tree, const Alignment& alignment, s
 }
 
 std::vector<double> parsimony_lengths(const Tree& tree, const Alignment& alignment, const GeneticCode& code) {
-  const CodonSet any = code.sense_codons();
+  const CodonSet any = alignment.codons(kMissing, code);
+  const int most_changes = alignment.alphabet == Alphabet::kCodon ? 3 : 1;
   std::vector<double> lengths(tree.size());
   std::vector<CodonSet> sets(tree.size());
   std::vector<int> codons(tree.size());
@@ -86,7 +95,7 @@ std::vector<double> parsimony_lengths(const Tree& tree, const Alignment& alignme
     for (int node = 1; node < tree.size(); ++node) {
       const int above = codons[tree.nodes[node].parent];
       codons[node] = (sets[node] >> above & 1) != 0 ? above : nearest_codon(sets[node], above);
-      lengths[node] += differences(above, codons[node]) / static_cast<double>(alignment.sites);
+      lengths[node] += std::min(most_changes, differences(above, codons[node])) / static_cast<double>(alignment.sites);
     }
   }
   return lengths;

@@ -148,17 +148,18 @@ TEST_F(FitCommand, ReachesCodemlsMaximaAndSiteProbabilities) {
   for (const Row& row : read_rows(kShared / "reference/paml.tsv")) {
     const std::string& data = row.at("dataset");
     const std::string& model = row.at("model");
-    if (row.at("quantity") != "lnL" || data == "brown" || data == "stewart") continue;
+    if (row.at("quantity") != "lnL") continue;
     SCOPED_TRACE(fmt::format("{} {} {}", data, model, row.at("options")));
     const std::string options = row.at("options").substr(0, row.at("options").find("--tree"));
+    const std::string tree =
+        options == row.at("options") ? "tree.nwk" : row.at("options").substr(row.at("options").rfind(' ') + 1);
     // codeml leaves out the whole column of a stop, and this gene has one at codon 29.
     const char* const mask = data == "mammal-tspan6" ? R"(/^>/!s/^(.{84}).../\1---/)" : "";
     succeed(
         fmt::format("awk '/^>/ {{ printf \"\\n%s\\n\", $0; next }} {{ printf $0 }}' '{0}/alignment.fasta' | sed -E "
                     "'{1}' >gene.fasta && "
-                    "codonbayes fit gene.fasta '{0}/{2}.nwk' -o out --force --threads 1 --model {3} {4}",
-                    (kShared / "data" / data).string(), mask, options == row.at("options") ? "tree" : "foreground",
-                    model, options));
+                    "codonbayes fit gene.fasta '{0}/{2}' -o out --force --threads 1 --model {3} {4}",
+                    (kShared / "data" / data).string(), mask, tree, model, options));
     const double gain = std::stod(fitted(model, "lnL")) - std::stod(row.at("value"));
     if (model == "clade-d") {
       EXPECT_GE(gain, 4.95);  // codeml stops at its bound of 1.5 on omega1, short of the maximum in its own notes.
@@ -171,7 +172,7 @@ TEST_F(FitCommand, ReachesCodemlsMaximaAndSiteProbabilities) {
     if (std::filesystem::exists(sites)) expect_codeml_sites(sites, model);
     ++compared;
   }
-  EXPECT_GE(compared, 42);
+  EXPECT_GE(compared, 74);
 }
 
 TEST_F(FitCommand, NamesParametersAsARunDoes) {

@@ -62,7 +62,7 @@ TEST(OmegaObjective, EveryNullIsASpecialCaseOfItsAlternative) {
   const Settings settings{{"fitness", std::string("estimated")}};
   int pairs = 0;
   for (const Model& model : models()) {
-    if (!model.make_objective) continue;
+    if (!model.make_objective || model.alphabet != Alphabet::kCodon) continue;
     const auto alternative = objective_of(model.name, data, settings);
     for (const Nesting& nesting : alternative->nestings()) {
       const auto null = objective_of(nesting.null, data, settings);

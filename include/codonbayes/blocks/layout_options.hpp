@@ -8,8 +8,13 @@
 
 namespace codonbayes {
 
+struct Dataset;
+
 /// `--clock` and `--separate`. Both are empty unless they are given.
 [[nodiscard]] std::vector<Option> layout_options();
+
+/// Whether there are partitions, or one of those options is given.
+[[nodiscard]] bool needs_layout(const Dataset& data, const Settings& settings);
 
 /// What each partition has for itself.
 struct Separation {

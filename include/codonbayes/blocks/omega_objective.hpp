@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "codonbayes/blocks/omega_model.hpp"
+#include "codonbayes/blocks/tree_model.hpp"
 #include "codonbayes/phylo/omega_likelihood.hpp"
 
 namespace codonbayes {
@@ -13,8 +14,6 @@ struct OmegaAnalysis {
   /// Throws InputError for fixed values that the model does not have.
   OmegaAnalysis(Dataset dataset, RateModel rate_model, OmegaModel omega_model, Arrays fixed_values);
 
-  /// The fixed values and the tree's lengths. Throws InputError for any that is lacking.
-  [[nodiscard]] Estimates given_values() const;
   [[nodiscard]] OmegaProcess process(const Estimates& estimates) const;
 
   Dataset data;
@@ -23,7 +22,12 @@ struct OmegaAnalysis {
   Arrays fixed;
 };
 
-/// Its free parameters are the branch lengths and all that is not fixed.
-[[nodiscard]] std::unique_ptr<Objective> make_omega_objective(OmegaAnalysis analysis);
+/// The rates of some sites, given the values that are fixed for them.
+using RateDeclaration = std::function<RateModel(const Dataset&, const Arrays& fixed)>;
+
+/// Throws InputError for settings and fixed values that do not suit the data.
+[[nodiscard]] std::unique_ptr<TreeModel> make_omega_objective(const Dataset& data, const Settings& settings,
+                                                              const Arrays& fixed, RateDeclaration rates,
+                                                              const OmegaModel& omega);
 
 }  // namespace codonbayes

@@ -19,7 +19,8 @@ struct DenseMixture {
   std::vector<double> lengths;                 ///< By node.
 };
 
-/// The derivatives of the log-likelihood by each value of a DenseMixture, taken as independent of the others.
+/// The derivatives of the log-likelihood by each value of a DenseMixture, taken as independent of the others. A class
+/// of sites whose generators are 0 adds nothing to theirs.
 struct DenseGradient {
   std::vector<double> frequencies;
   std::vector<DoubleMatrix> generators;
@@ -27,12 +28,17 @@ struct DenseGradient {
   std::vector<double> lengths;
 };
 
+/// A row for each symbol of the alignment, with 1 for those of the `states` that it allows.
+[[nodiscard]] DoubleMatrix symbol_rows(const Alignment& alignment, const GeneticCode& code,
+                                       std::span<const int> states);
+
 /// Pruning with dense matrices, for models in which many sites share each matrix.
 class MixtureLikelihood {
  public:
-  /// `tip_rows` has a row for each symbol, with 1 for the states that it allows. `classes` sizes the work space.
+  /// `tip_rows` is as `symbol_rows` gives it. `classes` sizes the work space, and so does the alignment's `share` of
+  /// all that are held at once.
   MixtureLikelihood(const Tree& tree, std::vector<int> branch_class, const Alignment& alignment, DoubleMatrix tip_rows,
-                    int classes);
+                    int classes, double share = 1);
   MixtureLikelihood(const MixtureLikelihood&) = delete;
   MixtureLikelihood& operator=(const MixtureLikelihood&) = delete;
   ~MixtureLikelihood();

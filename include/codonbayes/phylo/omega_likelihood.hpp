@@ -37,9 +37,12 @@ struct ExpectedSubstitutions {
 class OmegaLikelihood {
  public:
   OmegaLikelihood(const Tree& tree, std::vector<int> branch_class, const Alignment& alignment, const GeneticCode& code,
-                  const OmegaProcess& first);
+                  const OmegaProcess& first, double share = 1);
 
   [[nodiscard]] const SitePatterns& patterns() const { return dense_.patterns(); }
+  /// By state.
+  [[nodiscard]] const std::vector<int>& codons() const { return codons_; }
+  [[nodiscard]] DenseMixture as_dense(const OmegaProcess& process) const;
   double log_likelihood(const OmegaProcess& process, OmegaGradient* gradient);
   /// The log-likelihood as a function of a factor on all times.
   [[nodiscard]] std::function<double(double)> by_speed(const OmegaProcess& process) {
@@ -57,9 +60,7 @@ class OmegaLikelihood {
     int move;
   };
 
-  [[nodiscard]] DenseMixture as_dense(const OmegaProcess& process) const;
-
-  std::vector<int> codons_;  ///< By state.
+  std::vector<int> codons_;
   std::vector<Edge> edges_;
   MixtureLikelihood dense_;
 };

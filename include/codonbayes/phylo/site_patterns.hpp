@@ -29,7 +29,7 @@ struct SubtreePatterns {
   std::vector<std::vector<int>> tip_symbol;  ///< By tip: the symbol of each row.
 };
 
-/// By node, the changes of nucleotides per site in one parsimonious history of the codons.
+/// By node, the changes per site in one parsimonious history. Those of codons count their nucleotides.
 [[nodiscard]] std::vector<double> parsimony_lengths(const Tree& tree, const Alignment& alignment,
                                                     const GeneticCode& code);
 

@@ -2,15 +2,37 @@
 
 const SIGNIFICANT = 0.05;
 
-const fittedModels = () => table("analysis").all("model");
+const lengthUnit = () => `substitutions per ${(fact("alphabet") ?? "codon") === "codon" ? "codon" : "site"}`;
+
+const fittedModels = () => [...new Set(table("fits").texts("model"))];
 const fittedValue = (model, quantity) =>
   table("fits").rows.find((row) => row[0] === model && row[1] === quantity)?.[2] ?? "NA";
 const testsOf = (model) =>
   table("tests")
     .records()
     .filter((test) => test.alternative === model);
-const isPreferred = (model) =>
-  testsOf(model).length > 0 && testsOf(model).every((test) => number(test.p) < SIGNIFICANT);
+const isClockTest = (test) => test.alternative.endsWith("-no-clock") || test.null.endsWith("-global-clock");
+const isPreferred = (model) => {
+  const tests = testsOf(model).filter((test) => !isClockTest(test));
+  return tests.length > 0 && tests.every((test) => number(test.p) < SIGNIFICANT);
+};
+
+// Models of nucleotides and amino acids are chosen by their ranks, and those of codons by their tests.
+const ranking = () => (fact("alphabet") === "codon" ? undefined : table("ranking"));
+
+function testInWords(test) {
+  const [significant, p] = [number(test.p) < SIGNIFICANT, `(p = ${shown(number(test.p))})`];
+  return test.alternative.endsWith("-no-clock")
+    ? `Under ${test.null}, the ${fact("clock")} clock is ${significant ? "" : "not "}rejected ${p}.`
+    : `${test.alternative} ${significant ? "fits" : "does not fit"} significantly better than ${test.null} ${p}.`;
+}
+
+function bestInWords(criterion) {
+  const weights = ranking().numbers(`${criterion}_weight`);
+  const best = d3.scan(weights, d3.descending);
+  if (best === undefined) return "";
+  return `By ${criterion} the best model is ${ranking().texts("model")[best]}, with a weight of ${shown(weights[best])}.`;
+}
 
 // A model that tests each site needs no test of its own.
 const callsSites = (model) =>
@@ -38,16 +60,10 @@ section(
       !finished && "Some models have not been fitted yet. Next: repeat the command, which keeps those shown here.",
     ].filter(Boolean);
     const findings = fittedModels()
-      .flatMap((model) => [
-        ...testsOf(model).map(
-          (test) =>
-            `${model} ${number(test.p) < SIGNIFICANT ? "fits" : "does not fit"} significantly ` +
-            `better than ${test.null} (p = ${shown(number(test.p))}).`,
-        ),
-        sitesInWords(model),
-      ])
+      .flatMap((model) => [...testsOf(model).map(testInWords), sitesInWords(model)])
+      .concat(ranking() ? ["AIC", "AICc", "BIC"].map(bestInWords) : [])
       .filter(Boolean);
-    if (table("tests").rows.length === 0 && findings.length === 0)
+    if (table("tests").rows.length === 0 && findings.length === 0 && fact("alphabet") === "codon")
       findings.push("No two of the models are nested, so there is no test.");
     const heading = !finished
       ? "The fit is unfinished"
@@ -66,21 +82,30 @@ section(
     const rows = fittedModels().map((model) => [
       model,
       ...quantities.map((quantity) => fittedValue(model, quantity)),
-      table("models").get(model),
+      table("models").get(model) ?? "the same, to test the clock",
     ]);
-    dataTable(parent, "model-table", new Table(["model", ...quantities, "description"], rows), Infinity);
+    if (ranking()) dataTable(parent, "model-table", ranking(), 12);
+    else dataTable(parent, "model-table", new Table(["model", ...quantities, "description"], rows), Infinity);
     if (table("tests").rows.length > 0) {
       parent.append("h3").text("Likelihood-ratio tests");
       dataTable(parent, "test-table", table("tests"), Infinity);
     }
 
+    const models = ranking()?.texts("model").slice(0, 6) ?? fittedModels();
     const byQuantity = new Map();
     for (const [model, quantity, value, error] of table("fits").rows) {
-      if ([...quantities, "converged"].includes(quantity)) continue;
-      if (!byQuantity.has(quantity)) byQuantity.set(quantity, [quantity, ...fittedModels().map(() => "")]);
-      byQuantity.get(quantity)[1 + fittedModels().indexOf(model)] = `${shown(number(value))} (${shown(number(error))})`;
+      if ([...quantities, "AICc", "converged"].includes(quantity) || !models.includes(model)) continue;
+      if (quantity.startsWith("age_")) continue;
+      if (!byQuantity.has(quantity)) byQuantity.set(quantity, [quantity, ...models.map(() => "")]);
+      byQuantity.get(quantity)[1 + models.indexOf(model)] = `${shown(number(value))} (${shown(number(error))})`;
     }
     parent.append("h3").text("Estimates, with standard errors");
-    dataTable(parent, "estimate-table", new Table(["quantity", ...fittedModels()], [...byQuantity.values()]), 25);
+    dataTable(parent, "estimate-table", new Table(["quantity", ...models], [...byQuantity.values()]), 25);
+    for (const model of models.filter((one) => table(`${one}/nodes`))) {
+      const nodes = table(`${model}/nodes`);
+      parent.append("h3").text(`Ages under ${model}${fact("calibrations") ? "" : `, in ${lengthUnit()}`}`);
+      const inner = nodes.rows.filter(([, first, last]) => first !== last);
+      dataTable(parent, `age-table-${models.indexOf(model)}`, new Table(nodes.columns, inner));
+    }
   },
 );

@@ -12,12 +12,14 @@ const BENJAMINI = { authors: "Benjamini and Hochberg", year: 1995, source: "J. R
 const distinct = (values) => [...new Set(values)];
 
 function dataInWords(facts) {
+  const noun = facts.get("alphabet") ?? "codon";
   const size = table("genes")
     ? `${counted(table("genes").rows.length, "gene")} on one species tree, pruned to each gene's taxa`
-    : `an alignment of ${shown(+facts.get("taxa"))} sequences and ${counted(+facts.get("sites"), "codon")}` +
+    : `an alignment of ${shown(+facts.get("taxa"))} sequences and ${counted(+facts.get("sites"), noun)}` +
       " on a fixed tree topology";
   const versions = listed(distinct(facts.all("version")));
-  return `We analysed ${size} (NCBI genetic code ${facts.get("genetic_code")}) with CodonBayes ${versions}`;
+  const code = noun === "codon" ? ` (NCBI genetic code ${facts.get("genetic_code")})` : "";
+  return `We analysed ${size}${code} with CodonBayes ${versions}`;
 }
 
 function settingsInWords(facts, options) {
@@ -26,6 +28,7 @@ function settingsInWords(facts, options) {
   const traits = facts.all("trait");
   return [
     facts.get("profiles") && "The sites' amino-acid profiles were given, and held fixed.",
+    facts.get("partition") && `The sites were in ${counted(facts.all("partition").length, "partition")}.`,
     traits.length > 0 && `The trait${traits.length > 1 ? "s were" : " was"} ${listed(traits)}.`,
     facts.get("calibrations") &&
       `Ages were calibrated${table("genes") ? "" : ` at ${counted(+facts.get("calibrations"), "node")}`}.`,
@@ -63,6 +66,7 @@ function testsInWords(cite) {
   const bySite = (column) =>
     table("fits") && fittedModels().filter((model) => table(`${model}/positive_sites`)?.has(column));
   return [
+    table("fits") && ranking() && `We ranked ${ranking().rows.length} fits by AIC, AICc and BIC.`,
     tests.length > 0 &&
       "Nested models were compared by likelihood-ratio tests against the chi-squared distribution" +
         `${mixed.length > 0 ? `, or for ${listed(mixed)} its equal mixture with that of one degree of freedom less` : ""}.`,

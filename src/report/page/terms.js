@@ -12,6 +12,8 @@ const TERMS = new Map([
   ["p_divergent_neb", ["P(divergent), NEB", "the probability that the site's ω can differ between branches"]],
   ["adaptation_score", ["adaptation score", "the share of pairs of draws with ω above ω₀; it is a score, and no test"]],
   ["synonymous_rate", ["synonymous rate", "relative to the gene's mean"]],
+  ["rate", ["rate", "the site's posterior mean rate, relative to the mean of the alignment"]],
+  ["p_invariant", ["P(invariant)", "the probability that the site never changes"]],
   ["alpha", ["α", "the site's synonymous rate"]],
   ["beta", ["β", "its non-synonymous rate"]],
   ["q_positive", ["q of β > α", "the adjusted p-value for positive selection"]],

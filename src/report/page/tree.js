@@ -73,7 +73,7 @@ function drawTree(blank, { all, tips, dated }, quantities, shade, withBars, capt
   const y = (node) => top + node.row * step;
   const unit = (name) => variableNamed(name)?.unit;
   if (dated) bottomAxis(svg, x.copy().domain(x.domain().map((depth) => -depth)), bottom, `age (unit: ${unit("age")})`);
-  else bottomAxis(svg, x, bottom, unit("branch_length") ?? "substitutions per codon");
+  else bottomAxis(svg, x, bottom, unit("branch_length") ?? lengthUnit());
 
   const markColour = (mark) => (mark === 0 ? COLOUR.black : mark === 1 ? COLOUR.red : seriesColour(mark - 2));
   if (marks.length > 1)
@@ -160,7 +160,9 @@ section(
   () => table("fits"),
   (parent) => {
     const { controls, blank } = figure(parent, "tree-figure");
-    const models = fittedModels().sort((a, b) => number(fittedValue(a, "AIC")) - number(fittedValue(b, "AIC")));
+    const models =
+      ranking()?.texts("model") ??
+      fittedModels().sort((a, b) => number(fittedValue(a, "AIC")) - number(fittedValue(b, "AIC")));
     chooser(
       controls,
       "Model",

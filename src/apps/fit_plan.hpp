@@ -1,0 +1,39 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "command.hpp"
+
+namespace codonbayes {
+
+inline constexpr std::string_view kAutoModel = "auto";
+// The endings of the names of the fits that test a clock.
+inline constexpr std::string_view kNoClock = "-no-clock";
+inline constexpr std::string_view kGlobalClock = "-global-clock";
+
+/// One maximum to find.
+struct FitJob {
+  enum class Role {
+    kAsked,
+    kClockTest,  ///< An asked model under another clock.
+    kCandidate,  ///< Of `--model auto`.
+  };
+
+  std::string name;
+  const Model* model;
+  Settings settings;
+  Arrays fixed;
+  std::vector<Nesting> nestings = {};
+  Role role = Role::kAsked;
+  std::string start = {};    ///< An earlier job whose estimates are a good start.
+  std::string options = {};  ///< What asks for this fit alone, unless it is asked.
+
+  [[nodiscard]] Analysis analysis(const Dataset& data) const;
+};
+
+/// Each job after its nulls. Every fault in the settings shows here, before anything is fitted.
+[[nodiscard]] std::vector<FitJob> plan_fits(Request request, const Dataset& data);
+
+}  // namespace codonbayes
