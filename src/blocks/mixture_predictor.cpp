@@ -22,9 +22,7 @@ std::vector<std::uint16_t> MixturePredictor::replicate(const StoredState& state)
       weights.push_back(std::exp(term->log_weight));
     chosen.push_back(first[std::max(0, stream.pick(weights))]);
   }
-  Alignment alignment = Alignment::all_missing(std::vector<std::string>(trees_.tips_below(0)), trees_.sites());
-  simulate_sites(tree_, mixture.processes(chosen), random.family(), alignment);
-  return std::move(alignment.symbols);
+  return simulate_tips(tree_, mixture.processes(chosen), random.family());
 }
 
 void MixturePredictor::reconstruct(const StoredState& state, Reconstruction& sums) const {

@@ -28,6 +28,8 @@ class OmegaPredictor final : public MixturePredictor {
     return mixture_log_likelihoods(trees(), mixture(state, {}, {}));
   }
 
+  [[nodiscard]] int counted_parameters() const override { return model_.rates.counted; }
+
   // Under FMutSel a codon's frequency is that of mutation alone times the exponential of its fitness.
   [[nodiscard]] std::vector<FitnessEffect> fitness_effects(const StoredState& state) const override {
     const std::vector<NamedValue>& nucleotides = model_.rates.parameters.shares;

@@ -38,19 +38,25 @@ struct Validated {
   std::vector<double> elpd = {};
   std::vector<double> pareto_k = {};
   double lpd = 0;
+  int counted = 0;
 
+  /// Counted parameters have seen the site that is left out, which flatters the elpd by about 1 each, as in AIC.
+  [[nodiscard]] double score() const { return SiteSum(elpd).value - counted; }
   [[nodiscard]] std::size_t doubtful_sites() const {
     return std::ranges::count_if(pareto_k, [&](double k) { return k > highest_reliable_k(states.size()); });
   }
   [[nodiscard]] SiteSum less(const Validated& other) const {
     std::vector<double> differences(elpd.size());
     std::ranges::transform(elpd, other.elpd, differences.begin(), std::minus());
-    return SiteSum(differences);
+    SiteSum sum(differences);
+    sum.value = score() - other.score();
+    return sum;
   }
 };
 
 /// Fills in the values by site, and returns the table of log-likelihoods that they come from.
 std::string validate(const Predictor& predictor, Validated& run) {
+  run.counted = predictor.counted_parameters();
   std::vector<std::vector<double>> by_state(run.states.size());
   parallel_for(by_state.size(), [&](std::size_t at) { by_state[at] = predictor.site_log_likelihoods(run.states[at]); });
   for (std::size_t site = 0; site < by_state.front().size(); ++site) {
@@ -95,18 +101,18 @@ std::vector<Validated> prepare_runs(std::span<const Candidate> candidates, std::
 
 std::string ranking_table(std::span<const Validated> ranked) {
   std::string table =
-      "label\trun\telpd\telpd_se\telpd_diff\telpd_diff_se\tp_loo\tstates\tk_limit\tsites_over_k_limit\tmax_"
+      "label\trun\telpd\telpd_se\tcounted\telpd_diff\telpd_diff_se\tp_loo\tstates\tk_limit\tsites_over_k_limit\tmax_"
       "k\tconverged\n";
   for (const Validated& run : ranked) {
     const SiteSum elpd(run.elpd);
     const SiteSum difference = run.less(ranked.front());
     double highest = NAN;
     for (const double k : run.pareto_k) highest = std::fmax(highest, k);
-    table +=
-        fmt::format("{}\t{}\t{}\t{}\t{}\t{}\t{}\t{}\t{}\t{}\t{}\t{}\n", run.label, tsv_cell(run.posterior->name),
-                    rounded(elpd.value), rounded(elpd.error), rounded(difference.value), rounded(difference.error),
-                    rounded(run.lpd - elpd.value), run.states.size(), rounded(highest_reliable_k(run.states.size())),
-                    run.doubtful_sites(), rounded(highest), run.converged ? "yes" : "no");
+    table += fmt::format("{}\t{}\t{}\t{}\t{}\t{}\t{}\t{}\t{}\t{}\t{}\t{}\t{}\n", run.label,
+                         tsv_cell(run.posterior->name), rounded(elpd.value), rounded(elpd.error), run.counted,
+                         rounded(difference.value), rounded(difference.error), rounded(run.lpd - elpd.value),
+                         run.states.size(), rounded(highest_reliable_k(run.states.size())), run.doubtful_sites(),
+                         rounded(highest), run.converged ? "yes" : "no");
   }
   return table;
 }
@@ -123,6 +129,8 @@ std::string ranking_in_words(std::span<const Validated> ranked) {
     text += fmt::format("{} is {}: its elpd is lower by {:.1f}, with a standard error of {:.1f}.\n", run.label,
                         is_clear ? "clearly worse" : "not clearly worse", gap.value, gap.error);
   }
+  if (ranked.size() > 1 && std::ranges::any_of(ranked, &Validated::counted))
+    text += "These differences charge a model 1 for each frequency that it counts from the whole alignment.\n";
   std::vector<std::string> doubts;
   for (const Validated& run : ranked) {
     if (run.doubtful_sites() > 0) doubts.push_back(fmt::format("{} under {}", run.doubtful_sites(), run.label));
@@ -154,7 +162,7 @@ Summary cross_validate(std::span<const Candidate> candidates, std::size_t states
   }
   results.fingerprint = cross_validation_fingerprint(candidates);
 
-  std::ranges::stable_sort(runs, {}, [](const Validated& run) { return -SiteSum(run.elpd).value; });
+  std::ranges::stable_sort(runs, {}, [](const Validated& run) { return -run.score(); });
   std::string headings;
   for (const Validated& run : runs) headings += fmt::format("\t{0}_elpd\t{0}_k", run.label);
   const auto of_site = [&](std::size_t site) {

@@ -49,7 +49,7 @@ TEST_F(PredictionCommands, PreferProfilesWhereTheDataHaveThem) {
     sum += difference;
     squares += difference * difference;
   }
-  EXPECT_NEAR(std::stod(rows.at(1).at("elpd_diff")), sum, 1e-3);
+  EXPECT_NEAR(std::stod(rows.at(1).at("elpd_diff")), sum - 9, 1e-3);  // F3x4 counts nine frequencies.
   EXPECT_NEAR(std::stod(rows.at(1).at("elpd_diff_se")), std::sqrt((200 * squares - sum * sum) / 199), 1e-3);
 }
 

@@ -258,6 +258,15 @@ TEST(PredictedSites, GiveExactImportanceRatiosForASiteThatIsAlone) {
   EXPECT_TRUE(ratio.agrees_with(1));
 }
 
+TEST(PredictedSites, CanTakeAnyProfileOfAGivenList) {
+  DenseGene gene(kPredictedColumns);
+  gene.data.profiles = random_profiles(2, 1);
+  const OneState state = gene.state({{"allocation", {0, 0, 0}}, {"dp_concentration", {3}}}, gene.data.profiles);
+  const double expected =
+      (3.5 * gene.likelihoods(gene.data.profiles[0])[1] + 1.5 * gene.likelihoods(gene.data.profiles[1])[1]) / 5;
+  EXPECT_NEAR(gene.predictor("mutsel")->site_log_likelihoods(state.get())[1], std::log(expected), 1e-4);
+}
+
 TEST(PredictedSites, AreSummedOverTheLawOfOmega) {
   const DenseGene gene(kPredictedColumns);
   constexpr double kStep = 0.4;

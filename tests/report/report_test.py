@@ -243,6 +243,9 @@ class Pages(unittest.TestCase):
         sites = rows_of("ranked/site_comparison.tsv")
         self.expect_near([y for _, y in points], [float(row["m2a_elpd"]) - float(row["m0_elpd"]) for row in sites], 0.01)
 
+        succeed("codonbayes-summarize", "long.h5", "--compare", "-o", "alone")
+        self.open("alone", "Comparison", "Chains")
+
     def test_a_wide_table_is_printed_whole(self) -> None:
         succeed("codonbayes-summarize", "omega.h5", "-o", "printed")
         self.browser.open(page := FOLDER / "printed" / "report.html")

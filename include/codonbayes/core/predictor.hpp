@@ -58,6 +58,8 @@ class Predictor {
   [[nodiscard]] virtual std::vector<std::uint16_t> replicate(const StoredState& state) const = 0;
   /// Each site's log-likelihood given the rest of the state: summed over the profiles and omegas that it could have.
   [[nodiscard]] virtual std::vector<double> site_log_likelihoods(const StoredState& state) const = 0;
+  /// How many parameters were counted from the whole alignment instead of sampled.
+  [[nodiscard]] virtual int counted_parameters() const { return 0; }
   /// Adds to `sums`.
   virtual void reconstruct(const StoredState& state, Reconstruction& sums) const = 0;
 

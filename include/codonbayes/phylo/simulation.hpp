@@ -19,4 +19,8 @@ std::uint8_t evolve(int branch, double length, const RateTable& table, std::uint
 std::vector<History> simulate_sites(const Tree& tree, const SiteProcesses& processes, const StreamFamily& streams,
                                     Alignment& alignment);
 
+/// The tips' codons alone, one taxon after another, in a small part of that time.
+[[nodiscard]] std::vector<Symbol> simulate_tips(const Tree& tree, const SiteProcesses& processes,
+                                                const StreamFamily& streams);
+
 }  // namespace codonbayes

@@ -74,7 +74,7 @@ function drawChains(blank, prefix, quantities) {
   );
   quantities.forEach((name, place) => {
     const top = 50 + place * (CHAIN_ROW.height + CHAIN_ROW.gap);
-    const parameters = analyses().length === 1 ? table("parameters") : new Table([], []);
+    const parameters = (analyses().length === 1 && table("parameters")) || new Table([], []);
     const [found] = new Table(
       parameters.columns,
       parameters.rows.filter((row) => row[0] === name),

@@ -6,7 +6,8 @@ function drawRanking(parent, runs) {
   const svg = figure(parent, "comparison-figure").blank(
     bottom + 44,
     "The elpd is the sum over the sites of the log probability of each, given all the others. Points are differences " +
-      "from the best run, and bars reach two standard errors of the difference each way.",
+      "from the best run, and bars reach two standard errors of the difference each way. A model is charged 1 for each " +
+      "frequency that it counts from the whole alignment (counted), since no site is left out of those.",
   );
   const gaps = runs.map((run) => [number(run.elpd_diff), number(run.elpd_diff_se)]);
   const left = Math.min(300, widest(runs.map((run) => run.label))) + 40;
@@ -65,7 +66,7 @@ section(
     const runs = table("comparison").records();
     for (const line of linesOf(table("verdict").get("findings"))) paragraph(parent, line);
     if (runs.length > 1) drawRanking(parent, runs);
-    const columns = ["label", "run", "elpd", "elpd_se", "elpd_diff", "elpd_diff_se", "p_loo", "sites_over_k_limit"];
+    const columns = ["label", "run", "elpd", "elpd_se", "counted", "elpd_diff", "elpd_diff_se", "p_loo", "sites_over_k_limit"];
     const rows = runs.map((run) => columns.map((column) => run[column]));
     dataTable(parent, "comparison-table", new Table(columns, rows), Infinity);
     const { controls, blank } = figure(parent, "site-comparison-figure");

@@ -99,6 +99,8 @@ function estimatesInWords(cite) {
     table("comparison") &&
       "Predictive accuracy was estimated by leaving out one site at a time, with Pareto-smoothed importance sampling " +
         `${cite([LOO])}; a site's likelihood was summed over its possible profiles and values of ω.`,
+    table("comparison")?.numbers("counted").some(Boolean) &&
+      "Each frequency that a model counts from the alignment was charged as one parameter.",
   ];
 }
 

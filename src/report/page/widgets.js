@@ -145,14 +145,12 @@ function foldedTable(parent, title, id, data) {
 
 // Paper cannot scroll. For it, a wide table is copied into blocks of columns, each of which starts with the first.
 addEventListener("beforeprint", () => {
-  const room = 800; // What a page holds, in the widths of the screen's larger type.
   for (const grid of document.querySelectorAll(".scroll > table")) {
     const widths = [...grid.rows[0].cells].map((cell) => cell.offsetWidth);
-    if (grid.parentNode.scrollWidth <= grid.parentNode.clientWidth && !grid.querySelector(".number")) continue;
     const blocks = [[0]];
     for (const column of d3.range(1, widths.length)) {
       const last = blocks.at(-1);
-      if (last.length > 1 && d3.sum([...last, column], (one) => widths[one]) > room) blocks.push([0]);
+      if (last.length > 1 && d3.sum([...last, column], (one) => widths[one]) > WIDTH + 1) blocks.push([0]);
       blocks.at(-1).push(column);
     }
     if (blocks.length === 1) continue;
