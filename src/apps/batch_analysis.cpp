@@ -13,6 +13,7 @@
 
 #include "codonbayes/core/durable_write.hpp"
 #include "codonbayes/core/run_state.hpp"
+#include "codonbayes/data/complete_sites.hpp"
 #include "codonbayes/input/codon_positions.hpp"
 #include "codonbayes/input/describe.hpp"
 #include "codonbayes/input/text_file.hpp"
@@ -113,7 +114,7 @@ void fit_gene(const Request& request, const Dataset& data, const fs::path& folde
   record.status = converged ? GeneStatus::kDone : GeneStatus::kUnconverged;
   record.cells.emplace_back("converged", converged ? "yes" : "no");
   if (request.model->name == kAutoModel) {
-    fits = {Fit(fits[best_fit(fits, data.alignment.sites)])};
+    fits = {Fit(fits[best_fit(fits, sites_with_data(data.alignment).size())])};
     record.cells.emplace_back("best_model", std::exchange(fits[0].model, kAutoModel));
   }
   const auto add = [&](const std::string& column, double value) {

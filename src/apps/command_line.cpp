@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "command.hpp"
+#include "control_command.hpp"
 #include "settings_file.hpp"
 
 namespace codonbayes {
@@ -147,6 +148,7 @@ std::string collect(const CLI::App& app, std::span<const OptionSpec> of_models, 
 }  // namespace
 
 int run_program(const Program& program, int argc, const char* const* argv) {
+  if (const auto status = run_control_file(program, std::span(argv, argc))) return *status;
   CLI::App app(program.help, program.name);
   app.formatter(std::make_shared<HelpFormatter>());
   app.footer("Examples, settings and scripts for clusters are in " + supplied_folder().string());

@@ -14,6 +14,7 @@
 #include "codonbayes/summary/comparison.hpp"
 #include "codonbayes/summary/summary.hpp"
 #include "fit_command.hpp"
+#include "fit_extras.hpp"
 #include "prediction_commands.hpp"
 #include "reports.hpp"
 #include "request.hpp"
@@ -23,13 +24,13 @@ namespace codonbayes {
 namespace {
 
 /// For a command whose arguments are the alignment and the tree.
-Analysis load_analysis(Request& request, bool fits = false) {
+Analysis load_analysis(Request& request) {
   InputFiles files = input_files(request);
   files.alignment = request.arguments.at(0);
   files.tree = request.arguments.at(1);
   Analysis analysis = analysis_of(request, load_dataset(files, request.notices));
   tell_of_marks(request, analysis.data.tree);
-  tell_of_tables(request, analysis.data, fits);
+  tell_of_tables(request, analysis.data, /*fits=*/false);
   print_notices(request);
   return analysis;
 }
@@ -113,8 +114,7 @@ int perform_fit(Request& request) {
   refuse_unfittable(request);
   if (std::ranges::any_of(request.choices.options, [](const auto& one) { return one.first.starts_with("prior-"); }))
     request.notices.emplace_back("The options for priors are not used: they are for 'codonbayes run'.");
-  const Dataset data = load_analysis(request, /*fits=*/true).data;
-  with_threads(threads_of(request), [&] { fit_command(request, data, output_of(request), /*with_page=*/true); });
+  fit_request(request);
   return 0;
 }
 

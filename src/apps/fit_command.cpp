@@ -8,7 +8,9 @@
 #include <fstream>
 #include <nlohmann/json.hpp>
 
+#include "codonbayes/data/complete_sites.hpp"
 #include "codonbayes/report/page.hpp"
+#include "fit_extras.hpp"
 #include "fit_ranking.hpp"
 #include "fit_tables.hpp"
 #include "reports.hpp"
@@ -95,7 +97,7 @@ std::vector<Fit> fit_command(const Request& request, const Dataset& data, const 
   const SummaryOptions options{request.choices.get<double>("fdr").value_or(kDefaultFdr),
                                chosen_reference(request, data)};
   const std::vector<FitJob> jobs = plan_fits(request, data);
-  const std::size_t sites = data.alignment.sites;
+  const std::size_t sites = sites_with_data(data.alignment).size();
   Settings settings;
   Results results{.files = {},
                   .fingerprint = fingerprint_of_request(request, data, settings),
@@ -114,6 +116,12 @@ std::vector<Fit> fit_command(const Request& request, const Dataset& data, const 
   results.facts.emplace_back("finished", "");
 
   std::vector<Fit> fits;
+  Files ancestors;
+  const auto add_ancestors = [&](std::size_t place) {
+    if (!request.choices.flag("ancestors")) return;
+    const auto objective = jobs[place].model->make_objective(jobs[place].analysis(data));
+    ancestors.merge(fitted_ancestor_files(fits[place], *objective, data, options.reference));
+  };
   auto last_saved = std::chrono::steady_clock::now();
   for (const FitJob& job : jobs) {
     const std::string& name = job.name;
@@ -124,9 +132,11 @@ std::vector<Fit> fit_command(const Request& request, const Dataset& data, const 
     if (!fits.back().converged)
       fmt::print(stderr, "warning: {} stopped short of a maximum; do not rely on its tests\n", name);
 
+    if (job.role == FitJob::Role::kAsked) add_ancestors(fits.size() - 1);
     if (job.role == FitJob::Role::kCandidate && fits.size() == jobs.size()) {
       const std::size_t best = best_fit(fits, sites);
       fits[best] = fit_job(jobs[best], data, {}, &fits[best].estimates, /*in_full=*/true);
+      add_ancestors(best);
     } else if (job.role == FitJob::Role::kCandidate && std::chrono::steady_clock::now() - last_saved < kBetweenSaves) {
       continue;
     }
@@ -137,6 +147,7 @@ std::vector<Fit> fit_command(const Request& request, const Dataset& data, const 
     results.files[kEstimatesFile] = estimates_text(results.fingerprint, fits);
     results.facts.back().second = fits.size() == jobs.size() ? "yes" : "no";
     if (with_page) results.files[kReportFile] = page_of_fits(request.arguments.at(0), data, fits, results);
+    results.files.insert(ancestors.begin(), ancestors.end());
     write_results(folder, results, force);
     last_saved = std::chrono::steady_clock::now();
   }

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "codonbayes/data/complete_sites.hpp"
 #include "codonbayes/data/text.hpp"
 #include "fit_files.hpp"
 #include "fit_plan.hpp"
@@ -162,7 +163,7 @@ Files fit_tables(std::span<const Fit> fits, const Dataset& data, const SummaryOp
   Files files{{"fits.tsv", "model\tquantity\tvalue\tstandard_error\n"},
               {"tests.tsv", "null\talternative\tstatistic\tdf\tp\tdistribution\n"}};
   for (const Fit& fit : fits) {
-    files["fits.tsv"] += rows_of(fit, data.alignment.sites);
+    files["fits.tsv"] += rows_of(fit, sites_with_data(data.alignment).size());
     files[fit.model + "/tree.nwk"] = to_newick(fitted_tree(fit, data.tree)) + '\n';
     add_model_files(fit, data, files);
     if (fit.sites.empty()) continue;

@@ -1,6 +1,7 @@
 #include "programs.hpp"
 
 #include "commands.hpp"
+#include "fit_extras.hpp"
 #include "pairwise_command.hpp"
 #include "prediction_commands.hpp"
 
@@ -67,8 +68,9 @@ Program main_program(std::span<const Model> models) {
                    {.name = "fit",
                     .help = "Fit models by maximum likelihood, as in --model m1a,m2a, and test them",
                     .arguments = {alignment, tree},
-                    .options = {output("DIR", "The folder to write to; repeating the command goes on with it"), force(),
-                                mask_stops, reference(), fdr()},
+                    .options =
+                        with_fit_extras({output("DIR", "The folder to write to; repeating the command goes on with it"),
+                                         force(), mask_stops, reference(), fdr()}),
                     .model_use = ModelUse::kSeveral,
                     .perform = perform_fit,
                     .only_fits = true},

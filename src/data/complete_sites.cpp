@@ -25,4 +25,14 @@ std::size_t mask_incomplete_sites(Alignment& alignment) {
   return std::ranges::count(incomplete, true);
 }
 
+std::vector<std::size_t> sites_with_data(const Alignment& alignment) {
+  std::vector<std::size_t> sites;
+  for (std::size_t site = 0; site < alignment.sites; ++site) {
+    std::size_t taxon = 0;
+    while (taxon < alignment.taxa.size() && alignment.at(taxon, site) == kMissing) ++taxon;
+    if (taxon < alignment.taxa.size()) sites.push_back(site);
+  }
+  return sites;
+}
+
 }  // namespace codonbayes

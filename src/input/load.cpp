@@ -61,6 +61,7 @@ class Loader {
     if (sites) {
       const Columns columns{*sites, sequences.rows.front().length};
       divide(ranges, columns);
+      if (sequences.genes_split_codons && data_.alignment.alphabet != Alphabet::kNucleotide) sequences.genes.clear();
       if (files_.partitions.empty() && !sequences.genes.empty()) {
         attempt(source, [&] { data_.partitions = make_partitions(*source, sequences.genes, columns); });
         notices_.push_back(

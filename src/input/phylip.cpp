@@ -22,7 +22,8 @@ struct Header {
   std::size_t taxa;
   std::size_t length;
   bool has_genes;
-  bool protein = false;  ///< How it is being read.
+  bool by_codon_position;  ///< PAML's option GC.
+  bool protein = false;    ///< How it is being read.
 
   [[nodiscard]] std::string_view letters() const { return protein ? "amino acids" : "nucleotides"; }
 };
@@ -55,7 +56,8 @@ Header parse_header(Source& source, std::string_view line) {
                 "write out the plain sequences");
   }
   return {line, *taxa, *length,
-          options.find('g') != std::string::npos && options.find_first_not_of("gis \t") == std::string::npos};
+          options.find('g') != std::string::npos && options.find_first_not_of("gis \t") == std::string::npos,
+          options.find('c') != std::string::npos && options.find_first_not_of("gcis \t") == std::string::npos};
 }
 
 /// PAML's option G: `G 3` and then the genes' lengths on that line, or each site's gene on the lines below.
@@ -158,7 +160,8 @@ class LayoutReader {
 
   bool start_row() {
     if (reading_.sequences.rows.size() > kMaxTaxa) return false;
-    const std::string_view line = take_line(rest_);
+    std::string_view line = take_line(rest_);
+    if (trim(line) == ">") line = take_line(rest_);  // PAML allows it above a name.
     if (line.empty()) return false;
     const auto [name, letters] = split_name(line, name_end_);
     // One byte over the limit is enough to refuse the name, if this layout is kept.
@@ -282,7 +285,8 @@ Sequences parse_phylip(Source& source) {
                             header.letters()),
                 "put each sequence on one line, two spaces after its name, or export the alignment as FASTA");
   }
-  best.sequences.genes = std::move(genes);
+  best.sequences.genes = header.by_codon_position ? codon_position_ranges() : std::move(genes);
+  best.sequences.genes_split_codons = header.by_codon_position;
   return std::move(best.sequences);
 }
 

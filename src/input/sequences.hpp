@@ -30,6 +30,7 @@ struct Sequences {
   char unknown = 0;
   bool protein = false;                  ///< The file says so.
   std::vector<WrittenRange> genes = {};  ///< PAML's option G.
+  bool genes_split_codons = false;       ///< They are then for models of nucleotides alone.
 
   /// Adds a row, within the limits.
   Sequence& add(Source& source, std::string_view name, std::string_view place);

@@ -59,6 +59,29 @@ std::vector<std::vector<int>> tips_with_data(const Tree& tree, const Alignment& 
   return counts;
 }
 
+/// The changes on the branch above a node.
+std::string change_rows(const Tree& tree, int node, const GeneticCode& code, const Ancestors& ancestors,
+                        std::span<const Spelling> spellings, const Reference& reference) {
+  const int parent = tree.nodes[node].parent;
+  const std::string branch = tsv_cell(tree.nodes[node].name) + '\t' + tsv_cell(tree.nodes[parent].name);
+  std::string rows;
+  for (std::size_t site = 0; site < ancestors.sites.size(); ++site) {
+    const int from = ancestors.joint[site * tree.size() + parent];
+    const int to = ancestors.joint[site * tree.size() + node];
+    if (from == to) continue;
+    rows += fmt::format("{}\t{}{}\t{}\t{}\t{:.4f}", branch, site + 1,
+                        reference.empty() ? "" : reference_cells(reference[site]), spellings[0].states[from],
+                        spellings[0].states[to], ancestors.end_probabilities[site * tree.size() + node]);
+    if (spellings.size() > 1) {
+      rows +=
+          fmt::format("\t{}\t{}\t{}", kAminoAcidLetters[code.amino_acid(from)], kAminoAcidLetters[code.amino_acid(to)],
+                      code.amino_acid(from) == code.amino_acid(to) ? "synonymous" : "nonsynonymous");
+    }
+    rows += '\n';
+  }
+  return rows;
+}
+
 }  // namespace
 
 Files ancestor_files(const Tree& tree, const Alignment& alignment, const GeneticCode& code,
@@ -108,6 +131,36 @@ Files ancestor_files(const Tree& tree, const Alignment& alignment, const Genetic
   }
   table += '\n';
   for (const std::string& text : rows) table += text;
+  return files;
+}
+
+Files joint_ancestor_files(const Tree& tree, const Alignment& alignment, const GeneticCode& code,
+                           const Ancestors& ancestors, const Reference& reference) {
+  const std::vector<Spelling> spellings = spellings_of(alignment.alphabet);
+  const auto with_data = tips_with_data(tree, alignment);
+  const std::string_view headings = reference.empty() ? "" : kReferenceHeadings;
+  Files files;
+  std::string& changes = files["changes.tsv"] =
+      fmt::format("node\tparent\tsite{}\tfrom\tto\tprobability{}\n", headings,
+                  spellings.size() > 1 ? "\tfrom_amino_acid\tto_amino_acid\tkind" : "");
+  for (int node = 0; node < tree.size(); ++node) {
+    if (node > 0) changes += change_rows(tree, node, code, ancestors, spellings, reference);
+    for (std::size_t way = 0; way < spellings.size() && !tree.is_tip(node); ++way) {
+      std::string& fasta = files["joint_" + spellings[way].file];
+      fasta += '>' + with_underscores(tree.nodes[node].name) + '\n';
+      for (std::size_t site = 0; site < alignment.sites; ++site) {
+        const int state = ancestors.joint[site * tree.size() + node];
+        const std::string& letters = spellings[way].states[way == 0 ? state : code.amino_acid(state)];
+        fasta += with_data[node][site] > 0 ? letters : std::string(letters.size(), '-');
+      }
+      fasta += '\n';
+    }
+  }
+  std::string& sites = files["joint_sites.tsv"] = fmt::format("site{}\tprobability\tproven\n", headings);
+  for (std::size_t site = 0; site < alignment.sites; ++site) {
+    sites += fmt::format("{}{}\t{:.4g}\t{:d}\n", site + 1, reference.empty() ? "" : reference_cells(reference[site]),
+                         ancestors.sites[site].joint_probability, ancestors.sites[site].proven);
+  }
   return files;
 }
 

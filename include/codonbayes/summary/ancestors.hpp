@@ -2,6 +2,7 @@
 
 #include <span>
 
+#include "codonbayes/core/fitted_sites.hpp"
 #include "codonbayes/data/dataset.hpp"
 #include "codonbayes/data/reference.hpp"
 #include "codonbayes/summary/folder.hpp"
@@ -13,5 +14,9 @@ namespace codonbayes {
 /// of `tree` know their taxa. It finds spare threads through `parallel_for`.
 [[nodiscard]] Files ancestor_files(const Tree& tree, const Alignment& alignment, const GeneticCode& code,
                                    std::span<const float> probabilities, const Reference& reference = {});
+
+/// `joint_ancestors.fasta`, for codons `joint_ancestors_protein.fasta`, `joint_sites.tsv` and `changes.tsv`.
+[[nodiscard]] Files joint_ancestor_files(const Tree& tree, const Alignment& alignment, const GeneticCode& code,
+                                         const Ancestors& ancestors, const Reference& reference = {});
 
 }  // namespace codonbayes
