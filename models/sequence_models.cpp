@@ -4,6 +4,7 @@
 
 #include "codonbayes/blocks/sequence_objective.hpp"
 #include "codonbayes/core/error.hpp"
+#include "dating.hpp"
 #include "tree_model.hpp"
 
 namespace codonbayes {
@@ -22,6 +23,7 @@ Model define_sequence_model(const SubstitutionModel& example,
   add_tree_model(model, [bind](const Analysis& analysis) {
     return make_sequence_objective(analysis.data, analysis.settings, analysis.fixed, bind(analysis));
   });
+  add_dating(model, bind);
   return model;
 }
 

@@ -6,7 +6,7 @@ find_package(tomlplusplus 3.3 REQUIRED)
 codonbayes_layer(apps
   PUBLIC codonbayes::input codonbayes::mcmc codonbayes::fit codonbayes::store codonbayes::summary codonbayes::models
          codonbayes::numeric codonbayes::report
-  PRIVATE Boost::headers CLI11::CLI11 nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus)
+  PRIVATE codonbayes::blocks Boost::headers CLI11::CLI11 nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus)
 target_include_directories(codonbayes_apps INTERFACE ${PROJECT_SOURCE_DIR}/src)  # For "apps/NAME.hpp".
 target_compile_definitions(codonbayes_apps PUBLIC CODONBAYES_VERSION="${PROJECT_VERSION}")
 

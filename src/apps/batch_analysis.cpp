@@ -17,6 +17,7 @@
 #include "codonbayes/input/codon_positions.hpp"
 #include "codonbayes/input/describe.hpp"
 #include "codonbayes/input/text_file.hpp"
+#include "codonbayes/input/tree_calibrations.hpp"
 #include "codonbayes/numeric/parallel.hpp"
 #include "codonbayes/store/read.hpp"
 #include "codonbayes/summary/gene_table.hpp"
@@ -154,7 +155,7 @@ BatchAnalysis::BatchAnalysis(Request& request) : samples_(asks_to_sample(request
   files.tree = request.arguments.at(1);
   for (const fs::path& path :
        {files.tree, files.profiles, files.traits, files.calibrations, files.partitions, files.matrix}) {
-    if (path.empty() || means_codon_positions(path)) continue;
+    if (path.empty() || path == kCalibrationsInTree || means_codon_positions(path)) continue;
     texts_[path] = read_text_file(path);
     if (!fs::is_regular_file(path)) throw InputError({path}, "a batch cannot read this from a pipe", "give a file");
   }

@@ -23,6 +23,7 @@ struct Argument {
   std::string name;
   std::string help;
   bool repeats = false;  ///< Only the last can.
+  bool required = true;
 };
 
 enum class ModelUse {

@@ -63,11 +63,13 @@ void declare(CLI::App& app, std::span<const OptionSpec> specs, const std::string
 
 void declare(CLI::App& app, const Program& program, const Command& command) {
   for (const Argument& argument : command.arguments) {
-    CLI::Option* option = app.add_option(argument.name)->description(argument.help)->required();
+    CLI::Option* option = app.add_option(argument.name)->description(argument.help)->required(argument.required);
     if (argument.repeats) option->expected(1, -1)->allow_extra_args();
   }
   declare(app, command.options, "Options");
-  app.add_option("--config")->type_name("FILE")->description("TOML settings, or the name of supplied ones: bayescode");
+  app.add_option("--config")
+      ->type_name("FILE")
+      ->description("TOML settings, or the name of supplied ones: bayescode, mcmctree");
   declare(app, common_options(), "Options");
   if (command.model_use == ModelUse::kNone) return;
 

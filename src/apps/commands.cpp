@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cstdio>
 
+#include "codonbayes/blocks/dating.hpp"
 #include "codonbayes/blocks/layout_options.hpp"
 #include "codonbayes/input/describe.hpp"
 #include "codonbayes/numeric/parallel.hpp"
@@ -16,6 +17,7 @@
 #include "fit_command.hpp"
 #include "fit_extras.hpp"
 #include "prediction_commands.hpp"
+#include "random_tree.hpp"
 #include "reports.hpp"
 #include "request.hpp"
 #include "run_setup.hpp"
@@ -129,12 +131,14 @@ int perform_check(Request& request) {
   const Analysis analysis = load_analysis(request);
   // Only the model can judge the fixed values.
   std::string text = describe(analysis.data);
-  if (request.model->make_objective) {
+  const bool is_codon = request.model->alphabet == Alphabet::kCodon;
+  const bool dates = !is_codon && request.model->make_sampler && asks_for_dating(analysis.settings);
+  if (request.model->make_objective && !dates) {
     const std::size_t parameters = request.model->make_objective(analysis)->bounds().size();
     text += fmt::format("Parameters:    {} to fit in {}\n", parameters, request.model->name);
   }
-  const bool only_fits = request.model->make_objective && request.model->alphabet == Alphabet::kCodon &&
-                         needs_layout(analysis.data, analysis.settings);
+  const bool only_fits =
+      request.model->make_objective && (is_codon ? needs_layout(analysis.data, analysis.settings) : !dates);
   if (!request.model->make_sampler || only_fits) {
     fmt::print("{}", text);
     return 0;
@@ -151,14 +155,11 @@ int perform_check(Request& request) {
 }
 
 int perform_simulate(Request& request) {
-  InputFiles files = input_files(request);
-  files.tree = request.arguments.at(0);
-  const Analysis analysis =
-      analysis_of(request, load_tree_alone(files, request.choices.get<long>("sites"), request.notices));
+  const std::uint64_t seed = new_run({}, run_options(request)).run.seed;  // Given or drawn, as for a run.
+  const Analysis analysis = analysis_of(request, load_for_simulation(request, seed));
   tell_of_marks(request, analysis.data.tree);
   print_notices(request);
 
-  const std::uint64_t seed = new_run({}, run_options(request)).run.seed;  // Given or drawn, as for a run.
   Results results;
   with_threads(threads_of(request), [&] {
     const Simulation simulation = request.model->simulate(analysis, seed);

@@ -4,6 +4,7 @@
 #include "fit_extras.hpp"
 #include "pairwise_command.hpp"
 #include "prediction_commands.hpp"
+#include "random_tree.hpp"
 
 namespace codonbayes {
 namespace {
@@ -88,10 +89,13 @@ Program main_program(std::span<const Model> models) {
                     .perform = perform_check},
                    {.name = "simulate",
                     .help = "Write an alignment, with the true values",
-                    .arguments = {{"TREE", "The tree; missing branch lengths are drawn from the prior"}},
-                    .options = {output("DIR", "The folder to write to"),
-                                force(),
-                                {"sites", Kind::kWhole, "Codons per sequence [as many as --profiles has]", 1, 1e8}},
+                    .arguments = {{.name = "TREE",
+                                   .help = "The tree, or use --taxa; missing branch lengths are drawn from the prior",
+                                   .required = false}},
+                    .options = with_random_tree_options(
+                        {output("DIR", "The folder to write to"),
+                         force(),
+                         {"sites", Kind::kWhole, "Sites per sequence [as many as --profiles has]", 1, 1e8}}),
                     .model_use = ModelUse::kAnalysis,
                     .perform = perform_simulate},
                    {.name = "pairwise",

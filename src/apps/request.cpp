@@ -7,6 +7,7 @@
 
 #include "codonbayes/input/describe.hpp"
 #include "codonbayes/input/find_taxon.hpp"
+#include "codonbayes/input/tree_calibrations.hpp"
 #include "cpus.hpp"
 
 namespace codonbayes {
@@ -48,9 +49,11 @@ InputFiles input_files(const Request& request) {
   const Choices& choices = request.choices;
   const auto path = [&](const char* name) { return choices.get<std::string>(name).value_or(""); };
   const auto outgroup = choices.get<std::string>("outgroup");
+  const bool reads_labels =
+      !choices.has("calibrations") && choices.get<std::string>("clock").value_or("none") != "none";
   return {.profiles = path("profiles"),
           .traits = path("traits"),
-          .calibrations = path("calibrations"),
+          .calibrations = reads_labels ? std::string(kCalibrationsInTree) : path("calibrations"),
           .partitions = path("partitions"),
           .matrix = path("matrix"),
           .alphabet = request.model != nullptr ? request.model->alphabet : Alphabet::kCodon,

@@ -11,14 +11,6 @@
 namespace codonbayes {
 namespace {
 
-const Dataset& require_rooted(const Dataset& data) {
-  const int children = data.tree.child_counts()[0];
-  if (children == 2) return data;
-  throw InputError({"tree"},
-                   fmt::format("the tree is unrooted: {} branches meet at its base, and ages need a root", children),
-                   "name the taxa on one side of the root with --outgroup TAXON[,TAXON], or give a rooted tree");
-}
-
 class DatedBranches final : public Branches {
  public:
   DatedBranches(Declarations& declared, const Settings& settings, const Dataset& data, Effect effect)

@@ -12,10 +12,12 @@
 namespace codonbayes {
 
 std::vector<Option> layout_options() {
-  return {{"clock", std::string(), "none, global, or local, with a rate for each class of marked branches"},
+  return {{"clock", std::string(),
+           "for a fit none, global, or local, with a rate for each class of marked branches; to date nucleotides or "
+           "amino acids by a run, global, independent or autocorrelated"},
           {"separate", std::string(),
            "what each partition has for itself: none, all, or some of rates, frequencies, exchangeabilities, gamma, "
-           "omega and lengths; a fit separates the rates unless told otherwise"}};
+           "omega and lengths; unless told otherwise a fit separates the rates, and a run all"}};
 }
 
 bool needs_layout(const Dataset& data, const Settings& settings) {

@@ -8,6 +8,48 @@
 #include "codonbayes/core/error.hpp"
 
 namespace codonbayes {
+namespace {
+
+/// Top down, each node between its floor and the lesser of its ceiling and its parent's age. Under the uniform law, a
+/// node is the oldest of the inner nodes in its subtree.
+std::vector<double> draw_relative(const Tree& tree, const std::vector<double>& floors,
+                                  const std::vector<double>& ceilings, Stream& stream) {
+  std::vector<int> inner_nodes(tree.size());
+  for (int node = tree.size() - 1; node > 0; --node) {
+    if (!tree.is_tip(node)) inner_nodes[tree.nodes[node].parent] += ++inner_nodes[node];
+  }
+  std::vector<double> relative(tree.size());
+  relative[0] = 1;
+  for (int node = 1; node < tree.size(); ++node) {
+    if (tree.is_tip(node)) continue;
+    const double ceiling = std::min(ceilings[node], relative[tree.nodes[node].parent]);
+    relative[node] = floors[node] + (ceiling - floors[node]) * std::pow(stream.uniform(), 1.0 / inner_nodes[node]);
+  }
+  return relative;
+}
+
+}  // namespace
+
+const Dataset& require_rooted(const Dataset& data) {
+  const int children = data.tree.child_counts()[0];
+  if (children == 2) return data;
+  throw InputError({"tree"},
+                   fmt::format("the tree is unrooted: {} branches meet at its base, and ages need a root", children),
+                   "name the taxa on one side of the root with --outgroup TAXON[,TAXON], or give a rooted tree");
+}
+
+std::vector<double> draw_uniform_ages(const Tree& tree, Stream& stream) {
+  return draw_relative(tree, std::vector<double>(tree.size(), 0), std::vector<double>(tree.size(), 1), stream);
+}
+
+void draw_until_accepted(const Tree& tree, const std::function<bool()>& attempt) {
+  constexpr long kMostNodeDraws = 100'000'000;
+  for (long drawn = 0; drawn < kMostNodeDraws; drawn += tree.size()) {
+    if (attempt()) return;
+  }
+  throw InputError({"--calibrations"}, "the calibrations are too narrow for ages that meet them to be drawn at random",
+                   "simulate on a dated tree instead, such as one from a run with --prior-only");
+}
 
 std::vector<Option> NodeAges::options() {
   return {
@@ -18,12 +60,13 @@ std::vector<Option> NodeAges::options() {
 }
 
 NodeAges::NodeAges(Declarations& declared, const Settings& settings, const Tree& tree,
-                   const std::vector<Calibration>& calibrations)
+                   const std::vector<Calibration>& calibrations, bool keeps_unit)
     : relative(tree.size()),
       tree_(tree),
       bounds_(tree.size()),
       are_free_(!std::get<bool>(settings.at("fixed-ages"))),
-      are_calibrated_(!calibrations.empty()) {
+      are_calibrated_(!calibrations.empty()),
+      keeps_unit_(keeps_unit) {
   for (const Calibration& calibration : calibrations) {
     bounds_[calibration.node] = {calibration, std::get<double>(settings.at("calibration-tail"))};
   }
@@ -35,7 +78,9 @@ NodeAges::NodeAges(Declarations& declared, const Settings& settings, const Tree&
     const auto [first, last] = spanning_tips(tree)[0];
     throw InputError(
         {"--calibrations"}, "the root has no upper bound, so nothing limits how old the tree is",
-        fmt::format("add a row for {} and {} with an upper bound", tree.nodes[first].name, tree.nodes[last].name));
+        fmt::format(
+            "add a row for {} and {} with an upper bound, or in a tree with calibrations label the root 'U(AGE)'",
+            tree.nodes[first].name, tree.nodes[last].name));
   }
   if (!are_free_) take_from_lengths();
 
@@ -43,17 +88,15 @@ NodeAges::NodeAges(Declarations& declared, const Settings& settings, const Tree&
   declared.hidden("root_age", {&root_age, 1});
   declared.derived({"age",
                     "age of the node",
-                    are_calibrated_ ? "that of the calibrations" : "the root's age",
+                    are_calibrated_            ? "that of the calibrations"
+                    : keeps_unit && !are_free_ ? "that of the tree"
+                                               : "the root's age",
                     {"node"},
                     Monitor::kSupporting,
                     "",
                     "nodes",
                     "age"},
-                   [this] {
-                     std::vector<double> ages = relative;
-                     for (double& age : ages) age *= root_age;
-                     return ages;
-                   });
+                   [this] { return absolute(); });
 }
 
 void NodeAges::take_from_lengths() {
@@ -83,20 +126,7 @@ void NodeAges::take_from_lengths() {
   }
   const double height = relative[0];
   for (double& age : relative) age /= height;
-}
-
-// Under the uniform law, a node is the oldest of the inner nodes in its subtree.
-void NodeAges::draw_relative(const std::vector<double>& floors, const std::vector<double>& ceilings, Stream& stream) {
-  std::vector<int> inner_nodes(tree_.size());
-  for (int node = tree_.size() - 1; node > 0; --node) {
-    if (!tree_.is_tip(node)) inner_nodes[tree_.nodes[node].parent] += ++inner_nodes[node];
-  }
-  relative[0] = 1;
-  for (int node = 1; node < tree_.size(); ++node) {
-    if (tree_.is_tip(node)) continue;
-    const double ceiling = std::min(ceilings[node], relative[tree_.nodes[node].parent]);
-    relative[node] = floors[node] + (ceiling - floors[node]) * std::pow(stream.uniform(), 1.0 / inner_nodes[node]);
-  }
+  if (keeps_unit_) root_age = height;
 }
 
 void NodeAges::start(Stream& stream) {
@@ -112,23 +142,24 @@ void NodeAges::start(Stream& stream) {
     floors[node] /= root_age;
     ceilings[node] = bounds_[node].upper() / root_age;
   }
-  draw_relative(floors, ceilings, stream);
+  std::ranges::copy(draw_relative(tree_, floors, ceilings, stream), relative.begin());
 }
 
 void NodeAges::draw_from_prior(Stream& stream) {
-  constexpr long kMostNodeDraws = 100'000'000;
   if (tree_.has_lengths() && !are_calibrated_) return take_from_lengths();
-  const std::vector<double> floors(tree_.size(), 0);
-  const std::vector<double> ceilings(tree_.size(), 1);
-  for (long drawn = 0; drawn < kMostNodeDraws; drawn += tree_.size()) {
+  draw_until_accepted(tree_, [&] {
     if (are_calibrated_) root_age = bounds_[0].draw(stream);
-    draw_relative(floors, ceilings, stream);
+    std::ranges::copy(draw_uniform_ages(tree_, stream), relative.begin());
     double log_density = 0;
     for (int node = 1; node < tree_.size(); ++node) log_density += log_prior(node);
-    if (stream.accept(log_density)) return;
-  }
-  throw InputError({"--calibrations"}, "the calibrations are too narrow for ages that meet them to be drawn at random",
-                   "simulate on a dated tree instead, such as one from a run with --prior-only");
+    return stream.accept(log_density);
+  });
+}
+
+std::vector<double> NodeAges::absolute() const {
+  std::vector<double> ages = relative;
+  for (double& age : ages) age *= root_age;
+  return ages;
 }
 
 }  // namespace codonbayes

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <vector>
 
 #include "age_bounds.hpp"
@@ -9,14 +10,24 @@
 
 namespace codonbayes {
 
+/// Throws InputError if the tree is unrooted.
+const Dataset& require_rooted(const Dataset& data);
+
+/// Relative ages, uniform over all that the tree allows.
+[[nodiscard]] std::vector<double> draw_uniform_ages(const Tree& tree, Stream& stream);
+
+/// Rejection sampling of calibrated ages. Throws InputError if `attempt` fails for too long.
+void draw_until_accepted(const Tree& tree, const std::function<bool()>& attempt);
+
 /// The ages of the nodes. Relative to the root's they are uniform over all that the tree allows, and the density of
 /// each calibration multiplies that.
 class NodeAges {
  public:
   [[nodiscard]] static std::vector<Option> options();
 
+  /// With `keeps_unit`, ages that the tree's lengths give are in their unit, and not relative to the root's.
   NodeAges(Declarations& declared, const Settings& settings, const Tree& tree,
-           const std::vector<Calibration>& calibrations);
+           const std::vector<Calibration>& calibrations, bool keeps_unit = false);
 
   [[nodiscard]] bool are_free() const { return are_free_; }
   [[nodiscard]] bool are_calibrated() const { return are_calibrated_; }
@@ -34,18 +45,20 @@ class NodeAges {
   /// Without calibrations, a tree that has lengths gives the ages.
   void draw_from_prior(Stream& stream);
 
+  /// In the unit of `root_age`.
+  [[nodiscard]] std::vector<double> absolute() const;
+
   std::vector<double> relative;  ///< 1 at the root and 0 at the tips.
   double root_age = 1;           ///< In the calibrations' unit.
 
  private:
   void take_from_lengths();
-  /// Top down, each node between its floor and the lesser of its ceiling and its parent's age.
-  void draw_relative(const std::vector<double>& floors, const std::vector<double>& ceilings, Stream& stream);
 
   const Tree& tree_;
   std::vector<AgeBounds> bounds_;
   bool are_free_;
   bool are_calibrated_;
+  bool keeps_unit_;
 };
 
 }  // namespace codonbayes

@@ -13,17 +13,6 @@
 namespace codonbayes {
 namespace {
 
-double entrywise_product(const DoubleMatrix& first, const DoubleMatrix& second) {
-  double sum = 0;
-  for (int row = 0; row < first.rows(); ++row)
-    sum = std::inner_product(first[row], first[row] + first.columns(), second[row], sum);
-  return sum;
-}
-
-double weighted_sum(std::span<const double> first, std::span<const double> second) {
-  return std::inner_product(first.begin(), first.end(), second.begin(), 0.0);
-}
-
 /// For two means of a count, or for two probabilities of an outcome.
 double count_distance(double first, double second) { return 4 * std::pow(std::sqrt(first) - std::sqrt(second), 2); }
 
@@ -99,7 +88,8 @@ class SequenceObjective final : public TreeObjective {
         for (int one = 0; one < table.rows(); ++one) shares[one] = std::log(speeds.weights[one]) + table[one][pattern];
         const double total = log_sum_exp(shares);
         for (double& share : shares) share = std::exp(share - total);
-        columns[0].values.push_back(own_rate * weighted_sum(shares, speeds.rates));
+        columns[0].values.push_back(own_rate *
+                                    std::inner_product(shares.begin(), shares.end(), speeds.rates.begin(), 0.0));
         if (model.invariant) columns[1].values.push_back(shares.back());
       }
     }
@@ -135,14 +125,7 @@ class SequenceObjective final : public TreeObjective {
   }
 
   [[nodiscard]] DensePart dense_part(std::size_t part, const Estimates& at) const override {
-    Speeds speeds = models_[part].speeds(at.values);
-    DenseMixture mixture{models_[part].frequencies(at.values), {}, std::move(speeds.weights), {}, at.lengths};
-    const DoubleMatrix unit = models_[part].generator(at.values);
-    for (const double rate : speeds.rates) {
-      mixture.generator_of.push_back({static_cast<int>(mixture.generators.size())});
-      for (double& entry : mixture.generators.emplace_back(unit).all()) entry *= rate;
-    }
-    return {std::move(mixture), branch_class(), states_};
+    return {models_[part].mixture(at.values, at.lengths), branch_class(), states_};
   }
 
   double part_log_likelihood(std::size_t part, const Estimates& at, Slopes* slopes) override {
@@ -150,27 +133,11 @@ class SequenceObjective final : public TreeObjective {
     if (slopes == nullptr) return likelihood(part).log_likelihood(mixture, nullptr);
     DenseGradient by;
     const double value = likelihood(part).log_likelihood(mixture, &by);
-
-    const SequenceParameters& model = models_[part];
-    const DoubleMatrix unit = model.generator(at.values);
-    const std::vector<double> rates = model.speeds(at.values).rates;
-    DoubleMatrix by_unit(unit.rows(), unit.columns());
-    std::vector<double> by_rate;
-    for (std::size_t one = 0; one < rates.size(); ++one) {
-      by_rate.push_back(entrywise_product(by.generators[one], unit));
-      const std::span<double> sums = by_unit.all();
-      for (std::size_t entry = 0; entry < sums.size(); ++entry)
-        sums[entry] += rates[one] * by.generators[one].all()[entry];
-    }
-    slopes->by_length = std::move(by.lengths);
-    slopes->first_order = [&model, by_unit, by_rate, by_frequency = by.frequencies, by_weight = by.weights](
-                              int kind, const NamedValues& values) {
-      if (kind == kMatrix)
-        return entrywise_product(by_unit, model.generator(values)) +
-               weighted_sum(by_frequency, model.frequencies(values));
-      const Speeds speeds = model.speeds(values);
-      return weighted_sum(by_rate, speeds.rates) + weighted_sum(by_weight, speeds.weights);
+    slopes->first_order = [first_order = SequenceSlopes(models_[part], at.values, by)](int kind,
+                                                                                       const NamedValues& values) {
+      return kind == kMatrix ? first_order.of_matrix(values) : first_order.of_speeds(values);
     };
+    slopes->by_length = std::move(by.lengths);
     return value;
   }
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <map>
+#include <numeric>
 
 #include "codonbayes/core/error.hpp"
 
@@ -60,6 +61,17 @@ std::vector<double> take_array(Arrays& fixed, const std::string& name, std::size
                      fmt::format("give them in the order {}", order));
   }
   return entry.mapped();
+}
+
+double entrywise_product(const DoubleMatrix& first, const DoubleMatrix& second) {
+  double sum = 0;
+  for (int row = 0; row < first.rows(); ++row)
+    sum = std::inner_product(first[row], first[row] + first.columns(), second[row], sum);
+  return sum;
+}
+
+double weighted_sum(std::span<const double> first, std::span<const double> second) {
+  return std::inner_product(first.begin(), first.end(), second.begin(), 0.0);
 }
 
 }  // namespace
@@ -123,6 +135,41 @@ Speeds SequenceParameters::speeds(const NamedValues& values) const {
     speeds.rates.push_back(0);
   }
   return speeds;
+}
+
+DenseMixture SequenceParameters::mixture(const NamedValues& values, std::vector<double> lengths) const {
+  Speeds classes = speeds(values);
+  DenseMixture made{frequencies(values), {}, std::move(classes.weights), {}, std::move(lengths)};
+  const DoubleMatrix unit = generator(values);
+  for (const double rate : classes.rates) {
+    made.generator_of.push_back({static_cast<int>(made.generators.size())});
+    for (double& entry : made.generators.emplace_back(unit).all()) entry *= rate;
+  }
+  return made;
+}
+
+SequenceSlopes::SequenceSlopes(const SequenceParameters& model, const NamedValues& values, const DenseGradient& by)
+    : model_(model), by_frequency_(by.frequencies), by_weight_(by.weights) {
+  const DoubleMatrix unit = model.generator(values);
+  const std::vector<double> rates = model.speeds(values).rates;
+  by_unit_.assign(unit.rows(), unit.columns());
+  for (std::size_t one = 0; one < rates.size(); ++one) {
+    by_rate_.push_back(entrywise_product(by.generators[one], unit));
+    for (int row = 0; row < unit.rows(); ++row) {
+      for (int column = 0; column < unit.columns(); ++column)
+        by_unit_[row][column] += rates[one] * by.generators[one][row][column];
+    }
+  }
+}
+
+double SequenceSlopes::of_matrix(const NamedValues& values) const {
+  return entrywise_product(by_unit_, model_.generator(values)) +
+         weighted_sum(by_frequency_, model_.frequencies(values));
+}
+
+double SequenceSlopes::of_speeds(const NamedValues& values) const {
+  const Speeds speeds = model_.speeds(values);
+  return weighted_sum(by_rate_, speeds.rates) + weighted_sum(by_weight_, speeds.weights);
 }
 
 void SequenceParameters::embed(const SubstitutionModel& null, NamedValues& values) const {

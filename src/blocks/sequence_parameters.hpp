@@ -5,6 +5,7 @@
 
 #include "codonbayes/blocks/omega_model.hpp"
 #include "codonbayes/blocks/sequence_model.hpp"
+#include "codonbayes/phylo/mixture_likelihood.hpp"
 
 namespace codonbayes {
 
@@ -32,6 +33,7 @@ class SequenceParameters {
   [[nodiscard]] std::vector<double> frequencies(const NamedValues& values) const;
   [[nodiscard]] DoubleMatrix generator(const NamedValues& values) const;
   [[nodiscard]] Speeds speeds(const NamedValues& values) const;
+  [[nodiscard]] DenseMixture mixture(const NamedValues& values, std::vector<double> lengths) const;
 
   /// Turns the values of a special case into this model's.
   void embed(const SubstitutionModel& null, NamedValues& values) const;
@@ -39,6 +41,23 @@ class SequenceParameters {
  private:
   SequenceModel model_;
   std::vector<double> frequencies_;
+};
+
+/// Two functions whose changes near some values are, to first order, those of the log-likelihood.
+class SequenceSlopes {
+ public:
+  /// `by` is the gradient at the mixture of these values.
+  SequenceSlopes(const SequenceParameters& model, const NamedValues& values, const DenseGradient& by);
+
+  [[nodiscard]] double of_matrix(const NamedValues& values) const;
+  [[nodiscard]] double of_speeds(const NamedValues& values) const;
+
+ private:
+  const SequenceParameters& model_;
+  DoubleMatrix by_unit_;
+  std::vector<double> by_rate_;
+  std::vector<double> by_frequency_;
+  std::vector<double> by_weight_;
 };
 
 /// The models of the catalogue that this one holds at some values.

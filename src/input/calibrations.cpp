@@ -5,6 +5,7 @@
 #include <cmath>
 #include <map>
 
+#include "calibration_entries.hpp"
 #include "names.hpp"
 #include "table.hpp"
 #include "tables.hpp"
@@ -59,14 +60,7 @@ Columns find_columns(Source& source, const Table& table) {
   return columns;
 }
 
-/// A row, with its node in the whole tree.
-struct Entry {
-  Calibration bounds;
-  std::string label;
-  std::string_view place;
-};
-
-bool read_bounds(Source& source, const Table& table, const Columns& columns, const Row& row, Entry& entry) {
+bool read_bounds(Source& source, const Table& table, const Columns& columns, const Row& row, CalibrationEntry& entry) {
   const std::size_t faults_before = source.fault_count();
   const auto given = [&](Field field) -> std::optional<double> {
     const auto& column = columns[field];
@@ -78,24 +72,7 @@ bool read_bounds(Source& source, const Table& table, const Columns& columns, con
   bounds.upper = given(kUpper).value_or(bounds.upper);
   bounds.lower_tail = given(kLowerTail);
   bounds.upper_tail = given(kUpperTail);
-  if (bounds.lower > bounds.upper) {
-    source.fault(
-        entry.place,
-        fmt::format("the lower bound {} of {} is above its upper bound {}", bounds.lower, entry.label, bounds.upper),
-        "put the younger age first, and write inf for no upper bound");
-  } else if (bounds.lower < 0 || std::isinf(bounds.lower) || bounds.upper <= 0) {
-    source.fault(entry.place,
-                 fmt::format("the bounds {} and {} of {} are not ages", bounds.lower, bounds.upper, entry.label),
-                 "count ages back from the present, with 0 for no lower bound and inf for no upper bound");
-  } else if (bounds.lower == bounds.upper) {
-    source.fault(entry.place, fmt::format("both bounds of {} are {}", entry.label, bounds.lower),
-                 "leave some room between them, however little");
-  }
-  for (const double tail : {bounds.lower_tail.value_or(0), bounds.upper_tail.value_or(0)}) {
-    if (tail >= 0 && tail < 0.5) continue;
-    source.fault(entry.place, fmt::format("a tail of {} is {}", entry.label, tail),
-                 "give a probability of 0 or more and below 0.5, such as 0.025");
-  }
+  check_bounds(source, entry);
   return source.fault_count() == faults_before;
 }
 
@@ -146,35 +123,35 @@ class NodeFinder {
 };
 
 /// Each lower bound must lie below every upper bound at or above its node.
-void check_contradictions(Source& source, const Tree& tree, const std::vector<Entry>& entries) {
-  std::vector<const Entry*> ceiling(tree.nodes.size());
-  const auto lower_ceiling = [&](int node, const Entry* entry) {
+void check_contradictions(Source& source, const Tree& tree, const std::vector<CalibrationEntry>& entries) {
+  std::vector<const CalibrationEntry*> ceiling(tree.nodes.size());
+  const auto lower_ceiling = [&](int node, const CalibrationEntry* entry) {
     if (entry != nullptr && (ceiling[node] == nullptr || entry->bounds.upper <= ceiling[node]->bounds.upper))
       ceiling[node] = entry;
   };
-  for (const Entry& entry : entries) lower_ceiling(entry.bounds.node, &entry);
+  for (const CalibrationEntry& entry : entries) lower_ceiling(entry.bounds.node, &entry);
   for (int node = 1; node < tree.size(); ++node) lower_ceiling(node, ceiling[tree.nodes[node].parent]);
 
-  for (const Entry& entry : entries) {
-    const Entry& other = *ceiling[entry.bounds.node];
+  for (const CalibrationEntry& entry : entries) {
+    const CalibrationEntry& other = *ceiling[entry.bounds.node];
     const bool same_node = other.bounds.node == entry.bounds.node;
     if (entry.bounds.lower < other.bounds.upper) continue;
     source.fault(entry.place,
                  fmt::format("{} is at least {} old, but line {} makes {}, {}, at most {} old", entry.label,
                              entry.bounds.lower, source.is_full() ? 0 : source.locate(other.place).line,
                              same_node ? "the same node" : "an older node", other.label, other.bounds.upper),
-                 "correct one of the two rows, and check where the tree is rooted");
+                 "correct one of the two, and check where the tree is rooted");
   }
 }
 
 /// Rows for one node give it the tighter bound on each side.
-std::vector<Calibration> move_to_pruned(const std::vector<Entry>& entries, const Tree& whole, const Tree& pruned,
-                                        Notices& notices) {
+std::vector<Calibration> move_to_pruned(const std::vector<CalibrationEntry>& entries, const Tree& whole,
+                                        const Tree& pruned, Notices& notices) {
   NameIndex index;
   for (int node = 0; node < pruned.size(); ++node) index.emplace(pruned.nodes[node].name, node);
   std::map<int, Calibration> by_node;
   std::vector<std::string> lost;
-  for (const Entry& entry : entries) {
+  for (const CalibrationEntry& entry : entries) {
     const Calibration& bounds = entry.bounds;
     if (bounds.lower == 0 && std::isinf(bounds.upper)) continue;
     const auto node = index.find(whole.nodes[bounds.node].name);
@@ -197,6 +174,34 @@ std::vector<Calibration> move_to_pruned(const std::vector<Entry>& entries, const
 
 }  // namespace
 
+void check_bounds(Source& source, const CalibrationEntry& entry) {
+  const Calibration& bounds = entry.bounds;
+  if (bounds.lower > bounds.upper) {
+    source.fault(
+        entry.place,
+        fmt::format("the lower bound {} of {} is above its upper bound {}", bounds.lower, entry.label, bounds.upper),
+        "put the younger age first, and write inf for no upper bound");
+  } else if (bounds.lower < 0 || std::isinf(bounds.lower) || bounds.upper <= 0) {
+    source.fault(entry.place,
+                 fmt::format("the bounds {} and {} of {} are not ages", bounds.lower, bounds.upper, entry.label),
+                 "count ages back from the present, with 0 for no lower bound and inf for no upper bound");
+  } else if (bounds.lower == bounds.upper) {
+    source.fault(entry.place, fmt::format("both bounds of {} are {}", entry.label, bounds.lower),
+                 "leave some room between them, however little");
+  }
+  for (const double tail : {bounds.lower_tail.value_or(0), bounds.upper_tail.value_or(0)}) {
+    if (tail >= 0 && tail < 0.5) continue;
+    source.fault(entry.place, fmt::format("a tail of {} is {}", entry.label, tail),
+                 "give a probability of 0 or more and below 0.5, such as 0.025");
+  }
+}
+
+std::vector<Calibration> settle_calibrations(Source& source, const std::vector<CalibrationEntry>& entries,
+                                             const Tree& whole, const Tree& pruned, Notices& notices) {
+  check_contradictions(source, whole, entries);
+  return move_to_pruned(entries, whole, pruned, notices);
+}
+
 std::vector<Calibration> parse_calibrations(Source& source, const Tree& whole, const Tree& pruned, Notices& notices) {
   const Table table(source, Table::first_row(is_header), kLayout, notices);
   source.fail_if_over(table.rows().size(), kMaxCalibrations, "calibrations");
@@ -204,12 +209,12 @@ std::vector<Calibration> parse_calibrations(Source& source, const Tree& whole, c
   const bool by_pair = columns[kTaxon1] && columns[kTaxon2];
 
   NodeFinder finder(source, whole);
-  std::vector<Entry> entries;
+  std::vector<CalibrationEntry> entries;
   for (const Row& row : table.rows()) {
     if (!table.fits(row)) continue;
     const Cell first = Table::cell(row, columns[by_pair ? kTaxon1 : kNode].value_or(0));
     const Cell second = Table::cell(row, columns[kTaxon2].value_or(0));
-    Entry entry{
+    CalibrationEntry entry{
         {},
         by_pair ? fmt::format("the ancestor of {} and {}", shown(first.text), shown(second.text)) : shown(first.text),
         row.front().place};
@@ -220,8 +225,7 @@ std::vector<Calibration> parse_calibrations(Source& source, const Tree& whole, c
     entry.bounds.node = *node;
     entries.push_back(std::move(entry));
   }
-  check_contradictions(source, whole, entries);
-  return move_to_pruned(entries, whole, pruned, notices);
+  return settle_calibrations(source, entries, whole, pruned, notices);
 }
 
 }  // namespace codonbayes

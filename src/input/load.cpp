@@ -6,9 +6,11 @@
 #include <deque>
 #include <utility>
 
+#include "calibration_entries.hpp"
 #include "codonbayes/input/codon_positions.hpp"
 #include "codonbayes/input/load_parts.hpp"
 #include "codonbayes/input/text_file.hpp"
+#include "codonbayes/input/tree_calibrations.hpp"
 #include "partitions.hpp"
 #include "residues.hpp"
 #include "tables.hpp"
@@ -162,7 +164,14 @@ class Loader {
     if (written_.tree.nodes.empty()) return;
     const auto& taxa = data_.alignment.taxa;
     if (!taxa.empty()) match_tips(*tree_source_, written_, taxa, notices_);
+    const std::vector<CalibrationEntry> labels = read_labels();
+    const Tree as_written = labels.empty() ? Tree() : written_.tree;
     root_on_outgroup(written_, files_.outgroup, notices_, faults_);
+    const bool labels_hold = !labels.empty() && written_.tree == as_written;
+    if (!labels.empty() && !labels_hold) {
+      tree_source_->fault(labels.front().place, "--outgroup moves the root, which changes what the calibrations mean",
+                          "give the calibrations in a rooted tree, or in a table with --calibrations");
+    }
     name_inner_nodes(written_.tree);
     const std::vector<int> classes = mark_foregrounds(written_.tree, files_.foregrounds, faults_);
     const auto matched =
@@ -170,6 +179,18 @@ class Loader {
     if (matched < 2) return;
     data_.tree = prune(*tree_source_, written_, notices_);
     check_foregrounds_remain(data_.tree, files_.foregrounds, classes, faults_);
+    if (labels_hold)
+      data_.calibrations = settle_calibrations(*tree_source_, labels, written_.tree, data_.tree, notices_);
+  }
+
+  std::vector<CalibrationEntry> read_labels() {
+    if (files_.calibrations == kCalibrationsInTree) return take_calibration_labels(*tree_source_, written_);
+    for (int node = 0; node < written_.tree.size(); ++node) {
+      if (written_.tree.is_tip(node) || !is_calibration_label(written_.tree.nodes[node].name)) continue;
+      notices_.emplace_back("The labels in the tree are not used as calibrations in this analysis.");
+      break;
+    }
+    return {};
   }
 
   void read_tables(std::optional<std::size_t> sites) {
@@ -180,6 +201,7 @@ class Loader {
     read(files_.profiles, [&](Source& source) { data_.profiles = parse_profiles(source, sites, notices_); });
     read(files_.traits, [&](Source& source) { data_.traits = parse_traits(source, data_.alignment.taxa, notices_); });
     read(files_.matrix, [&](Source& source) { data_.matrix = parse_matrix(source); });
+    if (files_.calibrations == kCalibrationsInTree) return;
     read(files_.calibrations,
          [&](Source& source) { data_.calibrations = parse_calibrations(source, written_.tree, data_.tree, notices_); });
   }
@@ -251,9 +273,13 @@ Dataset load_with_all_trees(const InputFiles& files, std::vector<Tree>& trees, N
   return data;
 }
 
-Dataset load_tree_alone(const InputFiles& files, std::optional<std::size_t> sites, Notices& notices) {
-  const TextReader read_text = read_text_file;
+Dataset load_tree_alone(const InputFiles& files, std::optional<std::size_t> sites, Notices& notices,
+                        const TextReader& read_text) {
   return Loader(files, read_text, notices).without_alignment(sites);
+}
+
+Dataset load_tree_alone(const InputFiles& files, std::optional<std::size_t> sites, Notices& notices) {
+  return load_tree_alone(files, sites, notices, read_text_file);
 }
 
 }  // namespace codonbayes

@@ -148,17 +148,26 @@ DoubleMatrix unit_generator(Numbers exchangeabilities, Numbers frequencies) {
 }
 
 std::vector<double> gamma_rates(double shape, int classes) {
+  // A likelihood and its slopes ask for one shape several times in a row.
+  thread_local double last_shape = 0;
+  thread_local std::vector<double> rates;
+  if (shape == last_shape && classes == std::ssize(rates)) return rates;
+  last_shape = 0;
+  rates.resize(classes);
+
   // A class's mean is a difference of the distribution function of the next shape.
-  std::vector<double> rates(classes);
+  const boost::math::policies::policy<boost::math::policies::promote_double<false>> in_doubles;
   double below = 0;
   for (int one = 1; one <= classes; ++one) {
+    const double share = static_cast<double>(one) / classes;
     const double up_to =
         one == classes
             ? 1
-            : boost::math::gamma_p(shape + 1, boost::math::gamma_p_inv(shape, static_cast<double>(one) / classes));
+            : boost::math::gamma_p(shape + 1, boost::math::gamma_p_inv(shape, share, in_doubles), in_doubles);
     rates[one - 1] = classes * (up_to - below);
     below = up_to;
   }
+  last_shape = shape;
   return rates;
 }
 

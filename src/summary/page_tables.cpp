@@ -221,7 +221,7 @@ Files chain_tables(const Posterior& posterior, const Verdict& verdict) {
 
 Files model_tables(const Posterior& posterior, const Dataset& data) {
   Files files = mutation_tables(posterior, data.alignment);
-  files["residues.tsv"] = residue_table(data);
+  if (data.alignment.alphabet == Alphabet::kCodon) files["residues.tsv"] = residue_table(data);
   if (!posterior.schema.tree.empty()) files["tree.tsv"] = topology_table(parse_newick(posterior.schema.tree));
   std::string& table = files["variables.tsv"] = "name\tdescription\tunit\theadline\n";
   for (const Variable& variable : posterior.schema.draw) {

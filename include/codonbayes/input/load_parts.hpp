@@ -13,4 +13,8 @@ namespace codonbayes {
 /// first.
 [[nodiscard]] Dataset load_with_all_trees(const InputFiles& files, std::vector<Tree>& trees, Notices& notices);
 
+/// `load_tree_alone` for texts that are not on disk.
+[[nodiscard]] Dataset load_tree_alone(const InputFiles& files, std::optional<std::size_t> sites, Notices& notices,
+                                      const TextReader& read_text);
+
 }  // namespace codonbayes

@@ -38,6 +38,31 @@ function settingsInWords(facts, options) {
   ];
 }
 
+// For a run that dates nucleotides or amino acids.
+function datingInWords(facts, cite) {
+  if ((facts.get("alphabet") ?? "codon") === "codon") return [];
+  const process = cite([{ authors: "Yang and Rannala", year: 2006, source: "Mol. Biol. Evol. 23:212" }]);
+  const relaxed = () => cite([{ authors: "Rannala and Yang", year: 2007, source: "Syst. Biol. 56:453" }]);
+  const clock = facts.get("clock");
+  const ages =
+    facts.get("fixed-ages") === "true"
+      ? "The ages of the nodes were taken from the tree."
+      : facts.get("calibrations")
+        ? `Ages had a birth-death prior and the calibrations' bounds ${process}, in the ` +
+          `${facts.get("prior-ages") ?? "conditional"} construction.`
+        : `Ages had a birth-death prior ${process}, and are relative to the root's.`;
+  return [
+    clock === "global"
+      ? "Rates followed a strict clock."
+      : `Rates followed a relaxed clock, with ${clock} log-normal rates on the branches ${relaxed()}.`,
+    facts.get("partition") &&
+      "The partitions shared the ages, and their mean rates had a gamma-Dirichlet prior " +
+        `${cite([{ authors: "dos Reis, Zhu and Yang", year: 2014, source: "Syst. Biol. 63:555" }])}.`,
+    ages,
+    facts.get("prior-only") === "true" ? "The sequences were left out." : "The likelihood was exact.",
+  ];
+}
+
 function samplingInWords(facts, cite) {
   const seeds = facts.all("seed");
   const draws = facts.all("chain_draws").map(number);
@@ -132,6 +157,7 @@ section(
         `${prefix ? "We also analysed them" : dataInWords(facts)}, ` +
           `${samples ? "sampling the posterior" : "maximising the likelihood"} ` +
           `of the model${models.length > 1 ? "s" : ""} ${listed(models)}.`,
+        ...(samples ? datingInWords(facts, cite) : []),
         ...settingsInWords(facts, table(`${prefix}options`)),
         ...(samples ? samplingInWords(facts, cite) : testsInWords(cite)),
       ];

@@ -27,6 +27,7 @@ const TERMS = new Map([
   ["log_omega_centred", ["log ω, less its mean over the tips"]],
   ["log_mutation_rate", ["log mutation rate"]],
   ["branch_length", ["branch length"]],
+  ["branch_rate", ["rate of substitution"]],
   ["branch_ne", ["relative Ne"]],
   ["branch_omega", ["ω (dN/dS)"]],
   ["branch_omega0", ["ω₀ (predicted dN/dS)"]],

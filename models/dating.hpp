@@ -1,0 +1,13 @@
+#pragma once
+
+#include <functional>
+
+#include "codonbayes/blocks/sequence_model.hpp"
+#include "codonbayes/models/model.hpp"
+
+namespace codonbayes {
+
+/// Lets a model of nucleotides or amino acids date a tree, and simulate on a dated one.
+void add_dating(Model& model, const std::function<SequenceModel(const Analysis&)>& bind);
+
+}  // namespace codonbayes

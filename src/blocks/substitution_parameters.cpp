@@ -1,0 +1,204 @@
+#include "substitution_parameters.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <utility>
+
+#include "clock_moves.hpp"
+#include "codonbayes/blocks/layout_options.hpp"
+#include "codonbayes/core/error.hpp"
+#include "codonbayes/data/alphabet.hpp"
+#include "codonbayes/numeric/moves.hpp"
+
+namespace codonbayes {
+
+std::vector<Option> SubstitutionParameters::options() {
+  return {{"prior-kappa-mean", 10.0, "mean of the gamma prior on each kappa", 1e-3, 1e3},
+          {"prior-kappa-shape", 1.0, "shape of that prior", 0.5, 1e6},
+          {"prior-alpha-mean", 1.0, "mean of the gamma prior on each shape of the rates across sites", 1e-3, 1e3},
+          {"prior-alpha-shape", 1.0, "shape of that prior", 0.5, 1e6}};
+}
+
+SubstitutionParameters::SubstitutionParameters(Declarations& declared, const DatingAnalysis& analysis,
+                                               std::span<const Alignment> parts, int first_coordinate)
+    : partitions_(static_cast<int>(parts.size())),
+      states_(state_count(analysis.model.rates.alphabet)),
+      is_strand_symmetric_(analysis.model.rates.strand_symmetric),
+      ceilings_(first_coordinate, INFINITY),
+      kappa_prior_(GammaDirichlet::from(analysis.settings, "kappa")),
+      alpha_prior_(GammaDirichlet::from(analysis.settings, "alpha")) {
+  const SequenceModel& model = analysis.model;
+  const Separation separate(analysis.settings, "all");
+  if (partitions_ > 1 && (!separate.rates || separate.lengths)) {
+    throw InputError({"--separate"}, "the partitions of a dated tree share its ages, and each has its own rate",
+                     "list rates and not lengths, or leave out --partitions");
+  }
+  for (const Alignment& part : parts) {
+    if (separate.frequencies || models_.empty()) {
+      models_.emplace_back(model, separate.frequencies ? part : analysis.data.alignment, Arrays());
+    } else {
+      models_.push_back(models_.front());
+    }
+  }
+  const auto rows = [&](bool is_separate) { return is_separate ? partitions_ : 1; };
+  for (const auto& [name, typical] : model.rates.parameters) {
+    const bool is_kappa = name.starts_with("kappa");
+    declare(declared, {name, is_kappa ? "transition bias" : "relative exchangeability"},
+            {is_kappa ? Role::kKappa : Role::kExchange, rows(separate.exchangeabilities), 1, typical});
+  }
+  if (model.gamma_classes > 1)
+    declare(declared, {"alpha", "shape of the gamma law of rates across sites"}, {Role::kAlpha, rows(separate.gamma)});
+  if (model.invariant)
+    declare(declared, {"p_invariant", "share of invariant sites"}, {Role::kInvariant, rows(separate.gamma), 1, 0.2});
+
+  if (model.frequencies == SequenceModel::Frequencies::kEstimated) {
+    const bool is_dna = model.rates.alphabet == Alphabet::kNucleotide;
+    const std::string dimension = is_dna ? "nucleotide" : "amino_acid";
+    declared.dimension(dimension, letter_labels(is_dna ? kNucleotideLetters : kAminoAcidLetters));
+    declare(declared, {dimension + "_frequencies", "equilibrium frequency", "", {dimension}},
+            {Role::kFrequencies, rows(separate.frequencies), is_strand_symmetric_ ? 1 : states_ - 1});
+  }
+  steps_.assign(free_.size(), AdaptiveStep::kFirst);
+  declared.hidden("substitution_ratios", ratios);
+  declared.hidden("substitution_steps", steps_);
+}
+
+void SubstitutionParameters::declare(Declarations& declared, Variable variable, Group group) {
+  const bool is_simplex = group.role == Role::kFrequencies;
+  const int cells = is_simplex ? states_ : 1;
+  const std::string name = variable.name;
+  if (group.rows > 1) variable.dimensions.insert(variable.dimensions.begin(), "partition");
+  variable.monitor = is_simplex || group.role == Role::kExchange ? Monitor::kSupporting : Monitor::kHeadline;
+  if (is_simplex) {
+    for (const NamedValue& share : models_.front().named_frequencies()) group.names.push_back(share.name);
+  } else {
+    group.names = {name};
+  }
+  group.first = static_cast<int>(ratios.size());
+  group.reported.assign(static_cast<std::size_t>(group.rows) * cells, group.typical);
+  Group& kept = groups_.emplace_back(std::move(group));
+  const bool is_free = declared.parameter(std::move(variable), kept.reported, Domain::kPositive);
+  if (is_free) {
+    kept.coordinate = static_cast<int>(ceilings_.size());
+    ceilings_.insert(ceilings_.end(), kept.width, kept.is_share() ? 1 : INFINITY);
+  }
+
+  for (int row = 0; row < kept.rows; ++row) {
+    const std::span<const double> given =
+        std::span(kept.reported).subspan(static_cast<std::size_t>(row) * cells, cells);
+    if (kept.role == Role::kInvariant && given[0] >= 1)
+      throw InputError({"--set " + name}, fmt::format("{} cannot be {}", name, given[0]), "give a share below 1");
+    for (int column = 0; column < kept.width; ++column) {
+      if (is_free) free_.push_back({&kept, row, column});
+      if (!is_simplex) {
+        ratios.push_back(kept.role == Role::kInvariant ? given[0] / (1 - given[0]) : given[0]);
+      } else {
+        ratios.push_back(is_strand_symmetric_ ? (given[1] + given[2]) / (given[0] + given[3])
+                                              : given[column] / given.back());
+      }
+    }
+  }
+}
+
+std::vector<double> SubstitutionParameters::decode(const Group& group, std::span<const double> row) const {
+  if (group.role == Role::kInvariant) return {row[0] / (1 + row[0])};
+  if (group.role != Role::kFrequencies) return {row[0]};
+  if (is_strand_symmetric_) return positive_frequencies({1, row[0], row[0], 1});
+  std::vector<double> weights(row.begin(), row.end());
+  weights.push_back(1);
+  return positive_frequencies(std::move(weights));
+}
+
+void SubstitutionParameters::report() {
+  for (Group& group : groups_) {
+    auto next = group.reported.begin();
+    for (int row = 0; row < group.rows; ++row)
+      next = std::ranges::copy(decode(group, std::span(ratios).subspan(group.start_of(row), group.width)), next).out;
+  }
+}
+
+void SubstitutionParameters::write_point(int partition, std::span<double> point) const {
+  for (const Group& group : groups_) {
+    for (int column = 0; column < group.width && group.coordinate >= 0; ++column)
+      point[group.coordinate + column] = group.to_coordinate(ratios[group.start_of(partition) + column]);
+  }
+}
+
+NamedValues SubstitutionParameters::values_at(int partition, std::span<const double> point) const {
+  NamedValues values;
+  std::vector<double> row;
+  for (const Group& group : groups_) {
+    row.resize(group.width);
+    for (int column = 0; column < group.width; ++column) {
+      row[column] = group.coordinate < 0 ? ratios[group.start_of(partition) + column]
+                                         : group.to_ratio(point[group.coordinate + column]);
+    }
+    const std::vector<double> decoded = decode(group, row);
+    for (std::size_t at = 0; at < group.names.size(); ++at) values[group.names[at]] = decoded[at];
+  }
+  return values;
+}
+
+const GammaDirichlet* SubstitutionParameters::gamma_prior(const Group& group) const {
+  if (group.role == Role::kKappa) return &kappa_prior_;
+  return group.role == Role::kAlpha ? &alpha_prior_ : nullptr;
+}
+
+// The others are the ratios of the shares of a flat Dirichlet law to its last; an exchangeability's is to its typical
+// value.
+double SubstitutionParameters::log_prior(const Group& group, int row) const {
+  const std::span<const double> values = std::span(ratios).subspan(group.start_of(row), group.width);
+  if (const GammaDirichlet* prior = gamma_prior(group)) return prior->log_density(values);
+  const double sum = std::accumulate(values.begin(), values.end(), group.role == Role::kExchange ? group.typical : 1.0);
+  double log_density = -std::log(sum);
+  for (const double value : values) log_density += std::log(value / sum);
+  return log_density;
+}
+
+void SubstitutionParameters::start(Stream& stream) {
+  for (const auto& [group, row, column] : free_) {
+    const double spread = group->role == Role::kFrequencies ? 0.2 : 0.5;
+    ratios[group->start_of(row) + column] = group->typical * std::exp(spread * stream.normal());
+  }
+}
+
+void SubstitutionParameters::draw_from_prior(Stream& stream) {
+  double last_share = 1;
+  for (const auto& [group, row, column] : free_) {
+    double& ratio = ratios[group->start_of(row) + column];
+    if (const GammaDirichlet* prior = gamma_prior(*group)) {
+      prior->draw({&ratio, 1}, 1, stream);
+      continue;
+    }
+    if (column == 0) last_share = stream.exponential();
+    ratio = (group->role == Role::kExchange ? group->typical : 1) * stream.exponential() / last_share;
+  }
+}
+
+void SubstitutionParameters::sweep(std::deque<LikelihoodProxy>& proxies, bool backwards, double adaptation,
+                                   Stream& stream) {
+  for (std::size_t turn = 0; turn < free_.size(); ++turn) {
+    const std::size_t index = backwards ? free_.size() - 1 - turn : turn;
+    const auto [group, row, column] = free_[index];
+    double& ratio = ratios[group->start_of(row) + column];
+    const double before = ratio;
+    double log_ratio = -log_prior(*group, row);
+    ratio *= std::exp(steps_[index] * bactrian_step(stream));
+    log_ratio += log_prior(*group, row);
+
+    const int last = std::min(group->rows > 1 ? row + 1 : partitions_, static_cast<int>(proxies.size()));
+    for (int partition = row; partition < last; ++partition) {
+      proxies[partition].set(group->coordinate + column, group->to_coordinate(ratio));
+      log_ratio += proxies[partition].change();
+    }
+    const bool accepted = stream.accept(log_ratio);
+    for (int partition = row; partition < last; ++partition) proxies[partition].settle(accepted);
+    if (!accepted) ratio = before;
+    AdaptiveStep::adapt(steps_[index], accepted, adaptation);
+  }
+}
+
+}  // namespace codonbayes
