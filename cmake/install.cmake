@@ -13,7 +13,7 @@ install(FILES ${links} DESTINATION ${bayescode_dir})
 set(data_dir ${CMAKE_INSTALL_DATADIR}/codonbayes)
 install(DIRECTORY configs examples DESTINATION ${data_dir})
 install(PROGRAMS scripts/slurm_array.sh DESTINATION ${data_dir}/scripts)
-install(FILES scripts/Snakefile DESTINATION ${data_dir}/scripts)
+install(FILES scripts/Snakefile scripts/example_arviz.py scripts/example_coda.R DESTINATION ${data_dir}/scripts)
 
 set(doc_dir ${CMAKE_INSTALL_DATAROOTDIR}/doc/codonbayes)
 install(DIRECTORY docs DESTINATION ${doc_dir})

@@ -2,11 +2,12 @@
 
 Usage: python example_arviz.py RUN.h5 [DIR/MODEL/log_likelihood.tsv]
 """
+# mypy: disable-error-code="import"
 
 import sys
 
-import arviz as az  # type: ignore
-import numpy as np  # type: ignore
+import arviz as az
+import numpy as np
 
 run = az.from_netcdf(sys.argv[1])
 names = ["tree_length", "branch_length"]

@@ -23,7 +23,7 @@ def held_out(programs: Path, folder: Path, alignment: str, fold: int, folds: int
     """The log predictive density of every `folds`-th site, from a run in which those sites are gaps."""
     lines = alignment.split()
     sites = range(fold, len(lines[1]) // 3, folds)
-    masked = ["".join("-" if place // 3 in sites else letter for place, letter in enumerate(row)) for row in lines[1::2]]
+    masked = ["".join("-" if place // 3 in sites else base for place, base in enumerate(row)) for row in lines[1::2]]
     (folder / "masked.fasta").write_text("".join(f"{name}\n{row}\n" for name, row in zip(lines[::2], masked)))
     run = folder / f"fold{fold}.h5"
     subprocess.run([programs / "codonbayes", "run", folder / "masked.fasta", folder / "tree.nwk", "-o", run, "--seed=1",

@@ -180,7 +180,12 @@ class CodonPredictor final : public MixturePredictor {
                                                                      Randomness& random) const {
     constexpr double kMildest = -6;
     constexpr double kRoughTolerance = 0.02;
-    const SiteMixture own = values.own_mixture();
+    constexpr double kLeastForHistories = -25;  // Every site then has one, in any range of precision.
+    CodonValues floored = values;
+    for (AminoAcidVector& profile : floored.profiles) {
+      for (double& value : profile) value = std::max(value, kLeastForHistories);
+    }
+    const SiteMixture own = floored.own_mixture();
     Histories histories(trees());
     histories.redraw(own.processes(own.terms), random.family());
     SiteStatistics statistics(histories, graph_, values.lengths, values.effects, kRoughTolerance);

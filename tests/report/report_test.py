@@ -241,7 +241,8 @@ class Pages(unittest.TestCase):
         paths = "".join(self.each("#site-comparison-figure .points", "one.getAttribute('d')"))
         points = sorted((float(x), value(float(y))) for x, y in re.findall(r"M([\d.]+),([\d.]+)", paths))
         sites = rows_of("ranked/site_comparison.tsv")
-        self.expect_near([y for _, y in points], [float(row["m2a_elpd"]) - float(row["m0_elpd"]) for row in sites], 0.01)
+        gaps = [float(row["m2a_elpd"]) - float(row["m0_elpd"]) for row in sites]
+        self.expect_near([y for _, y in points], gaps, tolerance=1e-2)
 
         succeed("codonbayes-summarize", "long.h5", "--compare", "-o", "alone")
         self.open("alone", "Comparison", "Chains")

@@ -6,8 +6,8 @@ function drawRanking(parent, runs) {
   const svg = figure(parent, "comparison-figure").blank(
     bottom + 44,
     "The elpd is the sum over the sites of the log probability of each, given all the others. Points are differences " +
-      "from the best run, and bars reach two standard errors of the difference each way. A model is charged 1 for each " +
-      "frequency that it counts from the whole alignment (counted), since no site is left out of those.",
+      "from the best run, and bars reach two standard errors of the difference each way. " +
+      "A model is charged 1 for each frequency that it counts from the alignment, since no site is left out of those.",
   );
   const gaps = runs.map((run) => [number(run.elpd_diff), number(run.elpd_diff_se)]);
   const left = Math.min(300, widest(runs.map((run) => run.label))) + 40;
@@ -19,7 +19,10 @@ function drawRanking(parent, runs) {
     label(svg, left - 16, y, runs[row].label, "end");
     stroke(svg, segment(x(gap - 2 * error), y, x(gap + 2 * error), y), COLOUR.blue, 2);
     dot(svg, x(gap), y, 4.5, COLOUR.blue);
-    hoverArea(svg, 0, y - step / 2, WIDTH, step, () => [runs[row].run, `${shown(gap)}, standard error ${shown(error)}`]);
+    hoverArea(svg, 0, y - step / 2, WIDTH, step, () => [
+      runs[row].run,
+      `${shown(gap)}, standard error ${shown(error)}`,
+    ]);
   });
 }
 
@@ -33,7 +36,8 @@ function drawSiteComparison(blank, best, other) {
     270,
     (best === other
       ? "Each site's elpd. "
-      : `Each site's elpd under ${best.label}, less that under ${other.label}. Above 0, ${best.label} predicts it better. `) +
+      : `Each site's elpd under ${best.label}, less that under ${other.label}. ` +
+        `Above 0, ${best.label} predicts it better. `) +
       "A site with a high Pareto k sways the posterior so much that its elpd is uncertain, and tends to be too high.",
   );
   const x = d3.scaleLinear([0.5, values.length + 0.5], [TRACK.left + 4, TRACK.right]);

@@ -26,7 +26,8 @@ function drawEffects(svg, left, column, title) {
     const start = low === -Infinity ? high - 2 : high === Infinity ? low + 1 : low;
     const [middle, width] = [x(start + 0.5), x(1) - x(0) - 2];
     const colour = EFFECTS[high <= -2 ? 0 : low >= 2 ? 2 : 1][2];
-    box(panel, middle - width / 2, y(100 * share.mean), width, bottom - y(100 * share.mean), colour).attr("class", "bar");
+    const height = bottom - y(100 * share.mean);
+    box(panel, middle - width / 2, bottom - height, width, height, colour).attr("class", "bar");
     stroke(panel, segment(middle, y(100 * share.low), middle, y(100 * share.high)), COLOUR.black);
     if (open) label(panel, middle, bottom + 13, open, "middle").attr("font-size", FONT.size - 1);
     hoverArea(panel, middle - width / 2, top, width, bottom - top, () => [
@@ -40,7 +41,8 @@ section(
   "Fitness effects",
   () => table("dfe"),
   (parent) => {
-    const [mutations, substitutions] = ["mutations", "substitutions"].map((kind) => table("dfe_shares").estimates(kind));
+    const shares = table("dfe_shares");
+    const [mutations, substitutions] = [shares.estimates("mutations"), shares.estimates("substitutions")];
     paragraph(
       parent,
       `Of new non-synonymous mutations, ${percent(mutations[0].mean)} are deleterious, ${percent(mutations[1].mean)} ` +
@@ -57,7 +59,10 @@ section(
     legend(svg, 70, 10, EFFECTS.map(([, name, colour], row) => [`${name} (${ranges[row]})`, colour]));
     drawEffects(svg, 70, "mutations", "New mutations");
     drawEffects(svg, 540, "substitutions", "Substitutions");
-    const rows = EFFECTS.map(([, name], row) => [name, ...[mutations[row], substitutions[row]].map(percentWithInterval)]);
+    const rows = EFFECTS.map(([, name], row) => [
+      name,
+      ...[mutations[row], substitutions[row]].map(percentWithInterval),
+    ]);
     dataTable(parent, "effect-table", new Table(["effect", "new mutations", "substitutions"], rows));
   },
 );
