@@ -70,6 +70,22 @@ void add_terms(int site, std::span<const SiteChoice> profiles, const OmegaChoice
   }
 }
 
+/// Drops the components under which one of the site's amino acids is vastly rarer than any is under the site's own,
+/// even where selection is weakest. They would add nothing, and their rates would make them the dearest by far.
+void drop_hopeless(const CodonValues& values, int site, std::span<const int> amino_acids,
+                   std::vector<SiteChoice>& choices) {
+  constexpr double kLeastLogOdds = -20;
+  const double least_size =
+      strength_of(values.effects.effect, *std::ranges::min_element(values.effects.log_values)).population_size;
+  const auto rarest = [&](int column) {
+    double least = 0;
+    for (const int a : amino_acids) least = std::min(least, values.profiles[column][a]);
+    return least;
+  };
+  const double limit = rarest(values.site_column[site]) + kLeastLogOdds / least_size;
+  std::erase_if(choices, [&](const SiteChoice& choice) { return rarest(choice.place) < limit; });
+}
+
 class CodonPredictor final : public MixturePredictor {
  public:
   CodonPredictor(const Dataset& data, const Settings& settings, const Branches& branches)
@@ -210,6 +226,7 @@ class CodonPredictor final : public MixturePredictor {
       }
       ranked[site] = seating.shared(site);
       const std::vector<int> amino_acids = amino_acids_at(site);
+      drop_hopeless(values, site, amino_acids, ranked[site]);
       for (const auto& [column, log_weight] : ranked[site]) {
         scores[column] += log_weight;
         for (const int a : amino_acids) scores[column] += values.profiles[column][a] - mild[a][column];
