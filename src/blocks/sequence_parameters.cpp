@@ -42,7 +42,12 @@ std::vector<double> exchangeabilities_at(const SubstitutionModel& model, const N
                                          std::span<const double> frequencies) {
   std::vector<double> own;
   own.reserve(model.parameters.size());
-  for (const RateParameter& parameter : model.parameters) own.push_back(values.at(parameter.name));
+  // The 189 rates of amino acids are in the order of their names, so each needs no search.
+  auto next = values.end();
+  for (const RateParameter& parameter : model.parameters) {
+    if (next == values.end() || next->first != parameter.name) next = values.find(parameter.name);
+    own.push_back((next++)->second);
+  }
   return model.exchangeabilities(own, frequencies);
 }
 

@@ -180,20 +180,23 @@ class MixtureLikelihood::Pass {
 
   void join_children(const Task& task, int node) {
     const std::span<const int> ends = task.ends;
+    DoubleMatrix& foot = branches_[node].foot;
+    foot.reshape(task.block.rows[node], task.tip_rows.columns());
     for (int child = node + 1; child < ends[node]; child = ends[child]) {
       const std::vector<int>& below = task.block.row_below[child];
       for (std::size_t row = 0; row < below.size(); ++row) log_scales_[node][row] += log_scales_[child][below[row]];
-      if (child == node + 1) {
-        copy_rows(branches_[child].top, below, branches_[node].foot);
-      } else {
-        multiply_rows(branches_[child].top, below, branches_[node].foot, log_scales_[node]);
+      if (child == ends[node + 1]) {
+        multiply_rows({branches_[node + 1].top, task.block.row_below[node + 1].data()},
+                      {branches_[child].top, below.data()}, foot, log_scales_[node]);
+      } else if (child > node + 1) {
+        multiply_rows({foot, nullptr}, {branches_[child].top, below.data()}, foot, log_scales_[node]);
       }
       for (std::size_t kind = 0; kind < branches_[node].changes.size(); ++kind) {
         for (int row = 0; row < std::ssize(below); ++row)
           add_to(branches_[node].changes[kind].row(row), branches_[child].changes[kind].row(below[row]));
       }
-      if (!task.keeps_rows) branches_[child] = {};
     }
+    for (int child = node + 1; !task.keeps_rows && child < ends[node]; child = ends[child]) branches_[child] = {};
   }
 
   [[nodiscard]] double at_root(const Task& task, int row) const {

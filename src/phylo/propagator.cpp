@@ -262,21 +262,21 @@ double pull_down_kernel(const Propagator& propagator, double length, const Branc
   return by_length;
 }
 
-void multiply_rows_kernel(const DoubleMatrix& factor, std::span<const int> source, DoubleMatrix& product,
-                          std::span<double> log_scales) {
+void multiply_rows_kernel(ChosenRows first, ChosenRows second, DoubleMatrix& product, std::span<double> log_scales) {
   const Doubles d;
   const int stride = product.stride();
   for (int row = 0; row < product.rows(); ++row) {
-    const double* const from = factor[source[row]];
+    const double* const one = first.matrix[first.rows != nullptr ? first.rows[row] : row];
+    const double* const other = second.matrix[second.rows[row]];
     double* const to = product[row];
     auto sum = hn::Zero(d);
-    for (int at = 0; at < stride; at += kWidth) sum = hn::MulAdd(hn::Load(d, from + at), hn::Load(d, to + at), sum);
+    for (int at = 0; at < stride; at += kWidth) sum = hn::MulAdd(hn::Load(d, one + at), hn::Load(d, other + at), sum);
     // A power of two needs neither a division nor a logarithm.
     constexpr std::int64_t kBias = 1023;
     const std::int64_t exponent = (std::bit_cast<std::int64_t>(hn::GetLane(hn::SumOfLanes(d, sum))) >> 52) - kBias;
     const auto scale = hn::Set(d, std::bit_cast<double>((kBias - exponent) << 52));
     for (int at = 0; at < stride; at += kWidth)
-      hn::Store(hn::Load(d, from + at) * hn::Load(d, to + at) * scale, d, to + at);
+      hn::Store(hn::Load(d, one + at) * hn::Load(d, other + at) * scale, d, to + at);
     log_scales[row] += static_cast<double>(exponent) * std::numbers::ln2;
   }
 }
@@ -333,9 +333,8 @@ double pull_down(const Propagator& propagator, double length, const BranchRows& 
   return HWY_DYNAMIC_DISPATCH(pull_down_kernel)(propagator, length, branch, posterior, sums, scratch);
 }
 
-void multiply_rows(const DoubleMatrix& factor, std::span<const int> source, DoubleMatrix& product,
-                   std::span<double> log_scales) {
-  HWY_DYNAMIC_DISPATCH(multiply_rows_kernel)(factor, source, product, log_scales);
+void multiply_rows(ChosenRows first, ChosenRows second, DoubleMatrix& product, std::span<double> log_scales) {
+  HWY_DYNAMIC_DISPATCH(multiply_rows_kernel)(first, second, product, log_scales);
 }
 
 void add_rows(const DoubleMatrix& terms, std::span<const int> target, DoubleMatrix& sums) {

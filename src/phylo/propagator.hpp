@@ -68,10 +68,15 @@ void count_up(const Propagator& propagator, double length, BranchRows& branch, P
 double pull_down(const Propagator& propagator, double length, const BranchRows& branch, DoubleMatrix& posterior,
                  DoubleMatrix& sums, PropagatorScratch& scratch);
 
-/// Multiplies row i of `product` by row `source[i]` of `factor`, scales it to a sum near 1, and adds the logarithm of
-/// the divisor to `log_scales[i]`.
-void multiply_rows(const DoubleMatrix& factor, std::span<const int> source, DoubleMatrix& product,
-                   std::span<double> log_scales);
+/// Some rows of a matrix, in any order and with repeats.
+struct ChosenRows {
+  const DoubleMatrix& matrix;
+  const int* rows;  ///< Null for each in turn.
+};
+
+/// Sets each row of `product`, which may be `first` itself, to that of `first` times that of `second`, scales it to a
+/// sum near 1, and adds the logarithm of the divisor to its place in `log_scales`.
+void multiply_rows(ChosenRows first, ChosenRows second, DoubleMatrix& product, std::span<double> log_scales);
 
 /// Adds row i of `terms` to row `target[i]` of `sums`.
 void add_rows(const DoubleMatrix& terms, std::span<const int> target, DoubleMatrix& sums);
