@@ -15,9 +15,6 @@
 namespace codonbayes {
 namespace {
 
-/// In substitutions per codon.
-constexpr double kCodonKnee = 0.4;
-
 void sort_classes(int count, NamedValues& values) {
   std::vector<std::pair<double, double>> classes;
   classes.reserve(count);
@@ -38,7 +35,7 @@ ParameterList rate_parameters(ParameterList list, bool of_frequencies) {
 class OmegaObjective final : public TreeObjective {
  public:
   OmegaObjective(PartitionedData parts, RateDeclaration rates, const OmegaModel& omega)
-      : TreeObjective(std::move(parts), omega.branch_class, kCodonKnee),
+      : TreeObjective(std::move(parts), omega.branch_class),
         declare_rates_(std::move(rates)),
         likelihoods_(data().parts.size()) {
     const Separation& separate = data().separate;

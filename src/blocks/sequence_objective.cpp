@@ -24,7 +24,7 @@ PartitionedData with_scalars(PartitionedData data, const SequenceModel& model) {
 class SequenceObjective final : public TreeObjective {
  public:
   SequenceObjective(PartitionedData parts, const SequenceModel& model)
-      : TreeObjective(with_scalars(std::move(parts), model), {}, knee_of(model)),
+      : TreeObjective(with_scalars(std::move(parts), model), {}),
         states_(state_count(model.rates.alphabet)),
         likelihoods_(data().parts.size()) {
     std::iota(states_.begin(), states_.end(), 0);
@@ -98,10 +98,6 @@ class SequenceObjective final : public TreeObjective {
 
  private:
   enum Kind : std::uint8_t { kMatrix, kSpeeds };
-
-  static double knee_of(const SequenceModel& model) {
-    return model.rates.alphabet == Alphabet::kNucleotide ? 0.2 : 0.4;
-  }
 
   [[nodiscard]] std::size_t frequency_sets() const { return data().separate.frequencies ? models_.size() : 1; }
 

@@ -14,19 +14,21 @@ namespace {
 
 /// Of the logarithm of a part's rate, over that of the first.
 constexpr Interval kLogRateRange{-16, 16};
+/// In substitutions per site, where saturation sets in.
+constexpr double kLengthKnee = 0.4;
 constexpr double kLeastInformation = 0.05;
 
 double total_of(std::span<const double> values) { return std::accumulate(values.begin(), values.end(), 0.0); }
 
 }  // namespace
 
-TreeObjective::TreeObjective(PartitionedData data, std::vector<int> branch_class, double knee)
+TreeObjective::TreeObjective(PartitionedData data, std::vector<int> branch_class)
     : data_(std::move(data)), branch_class_(std::move(branch_class)), parsimony_(data_.parts.size()) {
   const Tree& tree = data_.whole.tree;
   branch_class_.resize(tree.size());
   for (std::size_t set = 0; set < (data_.separate.lengths ? data_.parts.size() : 1); ++set) {
     const std::size_t sites = data_.separate.lengths ? data_.parts[set].sites.size() : data_.whole.alignment.sites;
-    const Stretch stretch{knee, 0.1 / static_cast<double>(sites)};
+    const Stretch stretch{kLengthKnee, 0.1 / static_cast<double>(sites)};
     lengths_.push_back(data_.clock == PartitionedData::Clock::kNone
                            ? free_length_coordinates(tree, branch_class_, stretch)
                            : clock_coordinates(data_, stretch));

@@ -51,8 +51,7 @@ class TreeObjective : public TreeModel {
     OfValues first_order;
   };
 
-  /// `knee` is the length at which saturation sets in.
-  TreeObjective(PartitionedData data, std::vector<int> branch_class, double knee);
+  TreeObjective(PartitionedData data, std::vector<int> branch_class);
   /// For the model's constructor.
   void declare(const std::vector<Group>& groups);
 

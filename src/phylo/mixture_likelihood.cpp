@@ -14,9 +14,9 @@
 namespace codonbayes {
 namespace {
 
-/// Nodes times classes times patterns in a block. Each takes at most about a kilobyte.
-constexpr int kRowsInMemory = 300'000;
-constexpr int kNarrowRowsPerRow = 8;  // Of nucleotides.
+/// Nodes times classes times patterns times states in a block, of at most 16 bytes each. Patterns share rows only
+/// within a block, so larger ones are faster.
+constexpr double kValuesInMemory = 300'000 * 64;
 constexpr int kLeastBlock = 8;
 
 void copy_rows(const DoubleMatrix& from, std::span<const int> source, DoubleMatrix& to) {
@@ -220,7 +220,8 @@ MixtureLikelihood::MixtureLikelihood(const Tree& tree, std::vector<int> branch_c
       tip_rows_(std::move(tip_rows)),
       patterns_(alignment),
       passes_(classes) {
-  const double rows = share * kRowsInMemory * (tip_rows_.columns() == kNucleotides ? kNarrowRowsPerRow : 1);
+  const double rows =
+      share * kValuesInMemory / (tip_rows_.columns() == kNucleotides ? kNucleotides : tip_rows_.stride());
   const int block = std::max(kLeastBlock, static_cast<int>(rows / classes / tree.size()));
   for (int first = 0; first < patterns_.size(); first += block) {
     blocks_.emplace_back(tree, alignment,
