@@ -19,8 +19,9 @@ using Vector = std::vector<double>;
 constexpr double kStep = 1e-4;
 constexpr double kMostOutside = 0.01;  // Of a variance.
 constexpr double kFlat = 1e-5;
-/// The time goes as the cube of their number. Later ones get no error.
+/// Each quantity costs several gradients, so of a list longer than the first limit only the head gets errors.
 constexpr std::size_t kMostQuantities = 500;
+constexpr std::size_t kHeadQuantities = 20;
 
 double dot(std::span<const double> first, std::span<const double> second) {
   return std::inner_product(first.begin(), first.end(), second.begin(), 0.0);
@@ -50,7 +51,7 @@ class Curvature {
   /// The gradient of each quantity.
   [[nodiscard]] std::vector<Vector> sensitivities() const {
     const std::vector<NamedValue> here = objective_.quantities(point_);
-    std::vector slopes(std::min(here.size(), kMostQuantities), Vector(point_.size()));
+    std::vector slopes(here.size() > kMostQuantities ? kHeadQuantities : here.size(), Vector(point_.size()));
     for (std::size_t place = 0; place < point_.size(); ++place) {
       Point moved = point_;
       moved[place] += kStep * units_[place];
