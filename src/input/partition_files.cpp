@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 
 #include "names.hpp"
@@ -151,6 +152,14 @@ class NexusSets {
   std::string chosen_;
 };
 
+/// R writes 1e+05 and pandas 300.0, but 1.000 could be a thousand.
+std::optional<std::size_t> whole_number_in(const std::string& cell) {
+  if (cell.find_first_of("eE") == std::string::npos && !cell.ends_with(".0")) return parse_count(cell);
+  const double value = parse_real(cell).value_or(-1);
+  if (!(value >= 0 && value <= 1e15) || value != std::floor(value)) return std::nullopt;
+  return static_cast<std::size_t>(value);
+}
+
 Ranges read_table_ranges(Source& source, Notices& notices) {
   using Keys = std::vector<std::string>;
   const Keys firsts{"first", "start", "from", "begin"};
@@ -175,9 +184,7 @@ Ranges read_table_ranges(Source& source, Notices& notices) {
     if (!table.fits(row)) continue;
     const auto count = [&](std::size_t column) {
       const Cell cell = Table::cell(row, column);
-      // A table that went through a data frame has 300.0.
-      const auto value =
-          parse_count(std::string_view(cell.text).substr(0, cell.text.size() - (cell.text.ends_with(".0") ? 2 : 0)));
+      const auto value = whole_number_in(cell.text);
       if (!value || *value == 0) {
         source.fail(cell.place, fmt::format("{} cannot be {}", shown(table.header()[column].text), shown(cell.text)),
                     "give a whole number from 1 up, with no thousands mark");

@@ -19,7 +19,8 @@ add_library(readers STATIC ${sources} ${root}/src/core/error.cpp harness.cpp)
 target_include_directories(readers PUBLIC ${root}/include)
 target_link_libraries(readers PRIVATE Boost::headers fmt::fmt-header-only ZLIB::ZLIB)
 
-foreach(parser fasta phylip nexus clustal newick nexus_tree profiles traits calibrations text_file)
+foreach(parser fasta phylip nexus clustal newick nexus_tree profiles traits calibrations residues partitions matrix
+               text_file)
   add_executable(fuzz-${parser} entry.cpp)
   target_compile_definitions(fuzz-${parser} PRIVATE FUZZED_PARSER=${parser})
   target_link_libraries(fuzz-${parser} PRIVATE readers)

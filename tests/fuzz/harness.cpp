@@ -38,6 +38,10 @@ void check_promises(const Dataset& data) {
     require(std::ranges::all_of(profile, [](double p) { return p > 0 && p <= 1; }), "profiles are positive");
   for (const Calibration& bounds : data.calibrations) require(bounds.lower <= bounds.upper, "bounds are in order");
 
+  std::size_t in_partitions = 0;
+  for (const Partition& partition : data.partitions) in_partitions += partition.sites.size();
+  require(data.partitions.empty() || in_partitions == data.alignment.sites, "the partitions hold each site");
+
   const AnalysisTexts texts = to_texts(data);
   const Dataset back = from_texts(texts);
   require(back.alignment == data.alignment && back.tree == tree && to_texts(back) == texts, "the texts give it back");
@@ -45,7 +49,7 @@ void check_promises(const Dataset& data) {
 }
 
 /// Loads a small valid analysis with one of its files replaced. The seeds use the same taxa.
-void load_with(const std::string& part, const std::string& text) {
+void load_with(const std::string& part, const std::string& text, std::optional<Alphabet> alphabet = Alphabet::kCodon) {
   if (text.find('\0') != std::string::npos) return;  // read_text_file lets none through.
   std::map<std::string, std::string> texts = {{"alignment", ">a\nATGAAA\n>b\nATGAAG\n>c\nATG---\n"},
                                               {"tree", "(((a,b)x,d),(c,e)y);"}};
@@ -56,6 +60,9 @@ void load_with(const std::string& part, const std::string& text) {
                          .profiles = if_given("profiles"),
                          .traits = if_given("traits"),
                          .calibrations = if_given("calibrations"),
+                         .partitions = if_given("partitions"),
+                         .matrix = if_given("matrix"),
+                         .alphabet = alphabet,
                          .mask_stops = text.size() % 2 == 0};
   Dataset data;
   try {
@@ -79,6 +86,11 @@ void nexus_tree(const std::string& text) { load_with("tree", "#NEXUS\n" + text);
 void profiles(const std::string& text) { load_with("profiles", text); }
 void traits(const std::string& text) { load_with("traits", text); }
 void calibrations(const std::string& text) { load_with("calibrations", text); }
+void residues(const std::string& text) { load_with("alignment", text, std::nullopt); }
+void partitions(const std::string& text) {
+  load_with("partitions", text, text.size() % 2 == 0 ? Alphabet::kCodon : Alphabet::kNucleotide);
+}
+void matrix(const std::string& text) { load_with("matrix", text); }
 
 void text_file(const std::string& bytes) {
   const int file = memfd_create("fuzzed", 0);

@@ -15,6 +15,9 @@ void nexus_tree(const std::string& text);
 void profiles(const std::string& text);
 void traits(const std::string& text);
 void calibrations(const std::string& text);
+void residues(const std::string& text);
+void partitions(const std::string& text);
+void matrix(const std::string& text);
 void text_file(const std::string& bytes);
 
 }  // namespace codonbayes::fuzz

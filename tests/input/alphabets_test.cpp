@@ -78,7 +78,7 @@ constexpr const char* kHeading = "partition\tfirst\tlast\tstep\n";
 TEST(Partitions, AreReadInEveryFormat) {
   for (const char* text :
        {"partition\tfirst\tlast\tstep\none\t1\t6\ntwo\t7\t12\t2\nthree\t8\t12\t2\n",
-        "Gene;Start;End;Step\none;1;6;\ntwo;7;11;2\nthree;8;12;2",
+        "Gene;Start;End;Step\none;1;6;\ntwo;7.0;1.1e+01;2\nthree;8;12;2",
         "DNA, one = 1-3, 4-6\nGTR+G, two=7-12\\2\n\nDNA,three = 8 - 12/2\n",
         "#nexus\nbegin sets; charset one = 1-6; charset two = 7 9 11; [odd] charset three = 8-.\\2; end;",
         "#NEXUS\nbegin sets; charset one=1-6; charset rest=7-12; charset two=7-.\\2;\n"

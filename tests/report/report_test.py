@@ -266,6 +266,20 @@ class Pages(unittest.TestCase):
         self.expect_near(self.track("p_positive", "bars", "L"), column("fit/m2a/sites.tsv", "p_positive"))
         self.expect_called("fit/m2a/positive_sites.tsv")
 
+    def test_fits_of_nucleotides(self) -> None:
+        succeed("codonbayes", "fit", *DATA, "-o", "ranked", "--model=auto")
+        self.open("ranked", "Models and tests", "Along the gene", "Tree")
+        best = rows_of("ranked/ranking.tsv")[0]["model"]
+        self.assertIn(f"By BIC the best model is {best},", self.texts(".verdict.good")[0])
+        self.assertEqual(self.texts("#model-table td:first-child")[0], best)
+
+        succeed("codonbayes", "fit", *DATA, "-o", "clock", "--model=hky85", "--gamma=4", "--clock=global")
+        self.open("clock", "Models and tests", "Along the gene", "Tree")
+        self.assertRegex(self.texts(".verdict.good")[0], "Under hky85, the global clock is (not )?rejected")
+        self.assertEqual(len(self.texts("#age-table-0 td:first-child")), len(TAXA) - 1)
+        self.expect_near(self.track("rate", "means", "M"), column("clock/hky85/sites.tsv", "rate"))
+        self.assertIn(f"{3 * SITES} nucleotides", self.texts("#methods-text")[0])
+
     def test_batch(self) -> None:
         genes = FOLDER / "genes"
         genes.mkdir()
