@@ -34,7 +34,7 @@ double Fit::aicc(std::size_t sites_in_alignment) const {
 }
 
 double Fit::bic(std::size_t sites_in_alignment) const {
-  return parameters() * std::log(static_cast<double>(sites_in_alignment)) - 2 * log_likelihood;
+  return parameters() * std::log(std::max(1.0, static_cast<double>(sites_in_alignment))) - 2 * log_likelihood;
 }
 
 Estimates maximise(Objective& objective, std::span<const Fit> earlier) {

@@ -74,7 +74,7 @@ function cellText(column, cell) {
   if (!Number.isFinite(value)) return cell === "" ? "" : shown(value);
   if (column.endsWith("r_hat")) return value.toFixed(3);
   if (/^(site|reference_position)$/.test(column)) return cell;
-  return /(lnL|AIC|BIC|statistic|elpd|elpd_diff)$/.test(column) ? value.toFixed(2).replace("-", "−") : shown(value);
+  return /(lnL|AICc?|BIC|statistic|elpd|elpd_diff)$/.test(column) ? value.toFixed(2).replace("-", "−") : shown(value);
 }
 
 // A table that sorts by a click on a heading. A long one shows its first rows, and can be searched.
@@ -174,7 +174,7 @@ addEventListener("DOMContentLoaded", () => {
         .map((prefix) => table(`${prefix}analysis`).get("name"))
         .join(" versus ");
   const models = analyses().flatMap((prefix) => table(`${prefix}analysis`).all("model"));
-  const size = fact("taxa") ? ` · ${shown(+fact("taxa"))} taxa · ${counted(+fact("sites"), "codon")}` : "";
+  const size = fact("taxa") ? ` · ${shown(+fact("taxa"))} taxa · ${counted(+fact("sites"), fact("alphabet") ?? "codon")}` : "";
   document.title = `${title} · CodonBayes`;
   const header = d3.select("header");
   header.append("h1").text(title);
