@@ -43,7 +43,7 @@ def paml_control(case: Case, paml: Path) -> tuple[str, Control]:
                         "fix_kappa": 0, "kappa": 2, "fix_alpha": int(classes == 1), "alpha": 0.5 * (classes > 1),
                         "ncatG": max(classes, 2), "cleandata": 0, "getSE": 0, "Small_Diff": 5e-7}
     separate = case.options.get("separate", "rates")
-    control |= {"Mgene": MGENE[separate.replace(",gamma", "")], "Malpha": int(",gamma" in separate or separate == "all")}
+    control |= {"Mgene": MGENE[separate.replace(",gamma", "")], "Malpha": int(separate.endswith(("gamma", "all")))}
     frequencies = case.options.get("state-frequencies")
     if case.model in BASEML_MODELS:
         return "baseml", control | {"model": BASEML_MODELS[case.model], "nhomo": int(frequencies == "estimated")}
