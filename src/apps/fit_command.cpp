@@ -112,6 +112,7 @@ std::vector<Fit> fit_command(const Request& request, const Dataset& data, const 
     results.facts.emplace_back(name, std::visit([](const auto& held) { return fmt::format("{}", held); }, value));
   for (const auto& [name, values] : analysis_of(request, {}).fixed)
     results.facts.emplace_back("set", fmt::format("{}={}", name, fmt::join(values, ",")));
+  if (request.choices.flag("complete-sites")) results.facts.emplace_back("complete-sites", "true");
   results.facts.emplace_back("fdr", fmt::format("{}", options.fdr));
   results.facts.emplace_back("finished", "");
 

@@ -29,7 +29,7 @@ std::vector<std::vector<std::size_t>> resampling_strata(const Dataset& data) {
 }
 
 /// Also makes every fault in the settings, or in a tree, show before anything is fitted.
-std::string fingerprint_of_trees(Request request, Dataset data, std::span<const Tree> trees) {
+std::string fingerprint_of_trees(Request request, const Dataset& data, std::span<const Tree> trees) {
   Files parts;
   for (const Model* model : request.models) {
     request.model = model;

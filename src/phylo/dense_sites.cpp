@@ -26,15 +26,9 @@ class DenseSites final : public FittedSites {
   [[nodiscard]] std::vector<double> log_likelihoods() const override {
     std::vector<double> values(alignment_.sites);
     for (const DensePart& part : parts_) {
-      const std::vector<CodonSet> allowed = allowed_by_symbol(part);
-      DoubleMatrix tip_rows(static_cast<int>(allowed.size()), static_cast<int>(part.states.size()));
-      for (int symbol = 0; symbol < tip_rows.rows(); ++symbol) {
-        for (int state = 0; state < tip_rows.columns(); ++state)
-          tip_rows[symbol][state] = static_cast<double>(allowed[symbol] >> state & 1);
-      }
       std::vector<double> terms(part.mixture.weights.size());
       const MixtureLikelihood likelihood(tree_, part.branch_class, select_sites(alignment_, part.sites),
-                                         std::move(tip_rows), static_cast<int>(terms.size()));
+                                         symbol_rows(alignment_, code_, part.states), static_cast<int>(terms.size()));
       const DoubleMatrix table = likelihood.class_log_likelihoods(part.mixture);
       for (std::size_t place = 0; place < part.sites.size(); ++place) {
         for (int one = 0; one < table.rows(); ++one)
