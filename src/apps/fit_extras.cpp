@@ -91,6 +91,10 @@ void fit_request(Request& request) {
   std::vector<Tree> trees;
   Dataset data = request.choices.flag("compare-trees") ? load_with_all_trees(files, trees, request.notices)
                                                        : load_dataset(files, request.notices);
+  if (trees.size() > 1 && !data.calibrations.empty()) {
+    throw InputError({"--compare-trees"}, "calibrations belong to the nodes of one tree",
+                     "compare the trees without calibrations, and then date the one that you choose");
+  }
   keep_complete_sites(request, data.alignment);
   if (trees.size() == 1) request.notices.emplace_back("--compare-trees is not used: the file holds one tree.");
   if (trees.size() <= 1) tell_of_marks(request, data.tree);

@@ -68,6 +68,10 @@ NodeAges::NodeAges(Declarations& declared, const Settings& settings, const Tree&
       are_calibrated_(!calibrations.empty()),
       keeps_unit_(keeps_unit) {
   for (const Calibration& calibration : calibrations) {
+    if (calibration.lower == calibration.upper) {
+      throw InputError({"TREE"}, fmt::format("the exact age @{} is for 'codonbayes fit' alone", calibration.lower),
+                       "give the node bounds, as in 'B(0.06,0.08)'");
+    }
     bounds_[calibration.node] = {calibration, std::get<double>(settings.at("calibration-tail"))};
   }
   if (are_calibrated_ && !are_free_) {

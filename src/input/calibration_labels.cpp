@@ -80,13 +80,19 @@ std::vector<CalibrationEntry> take_calibration_labels(Source& source, WrittenTre
     const std::string kind = kind_of_label(text);
     std::erase(text, '_');
     CalibrationEntry entry{{}, shown(text), written.places[node]};
+    if (const double age = text.front() == '@' ? parse_real(text.substr(1)).value_or(0) : 0;
+        age > 0 && std::isfinite(age)) {
+      entry.bounds = {node, age, age};  // A known age, as baseml and codeml write it.
+      entries.push_back(std::move(entry));
+      continue;
+    }
     const std::size_t faults_before = source.fault_count();
     const bool is_bounds = kind == "b" || kind == "l" || kind == "u";
     std::optional<Calibration> bounds;
     if (is_bounds) bounds = read_bracketed(source, entry, text);
     if (text.front() == '>' || text.front() == '<') bounds = read_inequalities(text);
     if (!bounds) {
-      const bool is_other_kind = text.front() == '@' || (!kind.empty() && !is_bounds);
+      const bool is_other_kind = !kind.empty() && !is_bounds;
       source.fault(entry.place,
                    fmt::format(fmt::runtime(is_other_kind ? "{} is a kind of calibration that is not supported"
                                                           : "the calibration {} cannot be read"),

@@ -135,7 +135,7 @@ void check_contradictions(Source& source, const Tree& tree, const std::vector<Ca
   for (const CalibrationEntry& entry : entries) {
     const CalibrationEntry& other = *ceiling[entry.bounds.node];
     const bool same_node = other.bounds.node == entry.bounds.node;
-    if (entry.bounds.lower < other.bounds.upper) continue;
+    if (&entry == &other || entry.bounds.lower < other.bounds.upper) continue;
     source.fault(entry.place,
                  fmt::format("{} is at least {} old, but line {} makes {}, {}, at most {} old", entry.label,
                              entry.bounds.lower, source.is_full() ? 0 : source.locate(other.place).line,

@@ -77,6 +77,16 @@ TEST_F(PamlControl, ThePrintedCommandGivesTheSameResultsInAShell) {
   EXPECT_EQ(bytes_of(folder_ / "-out.codonbayes/fits.tsv"), fits);
 }
 
+TEST_F(PamlControl, TakesAgesInTheTreeAsKnownOnlyForAFit) {
+  put_bytes(folder_ / "t", "((1,2) @0.25,(3,4)) @2;\n");
+  write("model = 0;clock = 1");
+  succeed("codonbayes fit --ctl x.ctl -o out");
+  EXPECT_THAT(bytes_of(folder_ / "out/jc69/nodes.tsv"), AllOf(HasSubstr("a\td\t2\t"), HasSubstr("a\tb\t0.25\t")));
+  refuse("codonbayes run s t --model jc69 --clock global -o run.h5", "exact age");
+  put_bytes(folder_ / "t", "((1,2) @0.25,(3,4));\n((1,3),(2,4));\n");
+  EXPECT_THAT(shell("codonbayes fit --ctl x.ctl").err, HasSubstr("nodes of one tree"));
+}
+
 TEST_F(PamlControl, RefusesByNameWhatItCannotHonour) {
   for (const std::string settings : {"runmode = 2",
                                      "ndata = 3",

@@ -29,6 +29,7 @@ TEST(CalibrationLabels, ReadsEverySpellingOfBounds) {
   EXPECT_EQ(read_label("'>3'"), (Calibration{1, 3}));
   EXPECT_EQ(read_label("'L(3,0.1,1,0.01)'"), (Calibration{1, 3, INFINITY, 0.01}));
   EXPECT_EQ(read_label("'U(3,0.2)'"), (Calibration{1, 0, 3, {}, 0.2}));
+  EXPECT_EQ(read_label(" @0.5"), (Calibration{1, 0.5, 0.5}));
   EXPECT_EQ(read_label("'<3'"), (Calibration{1, 0, 3}));
 }
 
@@ -40,9 +41,9 @@ TEST(CalibrationLabels, AreNoNamesAndFollowPruning) {
 }
 
 TEST(CalibrationLabels, RefusesWhatCannotBeHonoured) {
-  for (const char* label : {"'G(2,3)'", "'ST(1,2,3,4)'", "'SN{1,2,3}'", "'@0.5'"})
+  for (const char* label : {"'G(2,3)'", "'ST(1,2,3,4)'", "'SN{1,2,3}'"})
     EXPECT_THAT(refusal_of_label(label), says("tree:1:11", "not supported")) << label;
-  for (const char* label : {"'B(1)'", "'B(1,x)'", "'#1 B(1,2)'", "'>1>2'", "'U(1,0.1,3)'", "'>0,06'"})
+  for (const char* label : {"'B(1)'", "'B(1,x)'", "'#1 B(1,2)'", "'>1>2'", "'U(1,0.1,3)'", "'>0,06'", "@-1"})
     EXPECT_THAT(refusal_of_label(label), says("cannot be read")) << label;
   EXPECT_THAT(refusal_of_label("'L(3,0.5,2)'"), says("--calibration-offset"));
   EXPECT_THAT(refusal_of_label("'B(2,1)'"), says("above its upper bound"));
