@@ -59,7 +59,7 @@ SubstitutionParameters::SubstitutionParameters(Declarations& declared, const Dat
     const std::string dimension = is_dna ? "nucleotide" : "amino_acid";
     declared.dimension(dimension, letter_labels(is_dna ? kNucleotideLetters : kAminoAcidLetters));
     declare(declared, {dimension + "_frequencies", "equilibrium frequency", "", {dimension}},
-            {Role::kFrequencies, rows(separate.frequencies), is_strand_symmetric_ ? 1 : states_ - 1});
+            {Role::kFrequencies, rows(separate.frequencies), is_strand_symmetric_ ? 2 : states_});
   }
   steps_.assign(free_.size(), AdaptiveStep::kFirst);
   declared.hidden("substitution_ratios", ratios);
@@ -93,12 +93,8 @@ void SubstitutionParameters::declare(Declarations& declared, Variable variable, 
       throw InputError({"--set " + name}, fmt::format("{} cannot be {}", name, given[0]), "give a share below 1");
     for (int column = 0; column < kept.width; ++column) {
       if (is_free) free_.push_back({&kept, row, column});
-      if (!is_simplex) {
-        ratios.push_back(kept.role == Role::kInvariant ? given[0] / (1 - given[0]) : given[0]);
-      } else {
-        ratios.push_back(is_strand_symmetric_ ? (given[1] + given[2]) / (given[0] + given[3])
-                                              : given[column] / given.back());
-      }
+      const double value = is_simplex && is_strand_symmetric_ ? given[column] + given[3 - column] : given[column];
+      ratios.push_back(kept.role == Role::kInvariant ? value / (1 - value) : value);
     }
   }
 }
@@ -106,10 +102,8 @@ void SubstitutionParameters::declare(Declarations& declared, Variable variable, 
 std::vector<double> SubstitutionParameters::decode(const Group& group, std::span<const double> row) const {
   if (group.role == Role::kInvariant) return {row[0] / (1 + row[0])};
   if (group.role != Role::kFrequencies) return {row[0]};
-  if (is_strand_symmetric_) return positive_frequencies({1, row[0], row[0], 1});
-  std::vector<double> weights(row.begin(), row.end());
-  weights.push_back(1);
-  return positive_frequencies(std::move(weights));
+  if (is_strand_symmetric_) return positive_frequencies({row[0], row[1], row[1], row[0]});
+  return positive_frequencies({row.begin(), row.end()});
 }
 
 void SubstitutionParameters::report() {
@@ -120,10 +114,17 @@ void SubstitutionParameters::report() {
   }
 }
 
+template <typename Put>
+void SubstitutionParameters::put_coordinates(const Group& group, int partition, const Put& put) const {
+  const std::span<const double> row = std::span(ratios).subspan(group.start_of(partition), group.width);
+  const double divisor = group.role == Role::kFrequencies ? std::accumulate(row.begin(), row.end(), 0.0) : 1;
+  for (int column = 0; column < group.width; ++column)
+    put(group.coordinate + column, group.to_coordinate(row[column] / divisor));
+}
+
 void SubstitutionParameters::write_point(int partition, std::span<double> point) const {
   for (const Group& group : groups_) {
-    for (int column = 0; column < group.width && group.coordinate >= 0; ++column)
-      point[group.coordinate + column] = group.to_coordinate(ratios[group.start_of(partition) + column]);
+    if (group.coordinate >= 0) put_coordinates(group, partition, [&](int at, double value) { point[at] = value; });
   }
 }
 
@@ -144,18 +145,16 @@ NamedValues SubstitutionParameters::values_at(int partition, std::span<const dou
 
 const GammaDirichlet* SubstitutionParameters::gamma_prior(const Group& group) const {
   if (group.role == Role::kKappa) return &kappa_prior_;
+  static constexpr GammaDirichlet kExponential{1, 1};  // The shares of such variates are flat Dirichlet.
+  if (group.role == Role::kFrequencies) return &kExponential;
   return group.role == Role::kAlpha ? &alpha_prior_ : nullptr;
 }
 
-// The others are the ratios of the shares of a flat Dirichlet law to its last; an exchangeability's is to its typical
-// value.
-double SubstitutionParameters::log_prior(const Group& group, int row) const {
-  const std::span<const double> values = std::span(ratios).subspan(group.start_of(row), group.width);
-  if (const GammaDirichlet* prior = gamma_prior(group)) return prior->log_density(values);
-  const double sum = std::accumulate(values.begin(), values.end(), group.role == Role::kExchange ? group.typical : 1.0);
-  double log_density = -std::log(sum);
-  for (const double value : values) log_density += std::log(value / sum);
-  return log_density;
+// The others are the odds of a uniform share, for an exchangeability times its typical value.
+double SubstitutionParameters::log_prior(const Group& group, double ratio) const {
+  if (const GammaDirichlet* prior = gamma_prior(group)) return prior->log_density({&ratio, 1});
+  const double sum = ratio + group.median_odds();
+  return std::log(ratio / (sum * sum));
 }
 
 void SubstitutionParameters::start(Stream& stream) {
@@ -166,15 +165,13 @@ void SubstitutionParameters::start(Stream& stream) {
 }
 
 void SubstitutionParameters::draw_from_prior(Stream& stream) {
-  double last_share = 1;
   for (const auto& [group, row, column] : free_) {
     double& ratio = ratios[group->start_of(row) + column];
     if (const GammaDirichlet* prior = gamma_prior(*group)) {
       prior->draw({&ratio, 1}, 1, stream);
       continue;
     }
-    if (column == 0) last_share = stream.exponential();
-    ratio = (group->role == Role::kExchange ? group->typical : 1) * stream.exponential() / last_share;
+    ratio = group->median_odds() * (1 / stream.uniform() - 1);
   }
 }
 
@@ -185,13 +182,13 @@ void SubstitutionParameters::sweep(std::deque<LikelihoodProxy>& proxies, bool ba
     const auto [group, row, column] = free_[index];
     double& ratio = ratios[group->start_of(row) + column];
     const double before = ratio;
-    double log_ratio = -log_prior(*group, row);
+    double log_ratio = -log_prior(*group, ratio);
     ratio *= std::exp(steps_[index] * bactrian_step(stream));
-    log_ratio += log_prior(*group, row);
+    log_ratio += log_prior(*group, ratio);
 
     const int last = std::min(group->rows > 1 ? row + 1 : partitions_, static_cast<int>(proxies.size()));
     for (int partition = row; partition < last; ++partition) {
-      proxies[partition].set(group->coordinate + column, group->to_coordinate(ratio));
+      put_coordinates(*group, partition, [&](int at, double value) { proxies[partition].set(at, value); });
       log_ratio += proxies[partition].change();
     }
     const bool accepted = stream.accept(log_ratio);

@@ -59,6 +59,7 @@ class SubstitutionParameters {
       return is_share() ? ratio / (1 + ratio) : std::cbrt(ratio);
     }
     [[nodiscard]] double to_ratio(double at) const { return is_share() ? at / (1 - at) : at * at * at; }
+    [[nodiscard]] double median_odds() const { return role == Role::kExchange ? typical : 1; }
     [[nodiscard]] int start_of(int partition) const { return first + (rows > 1 ? partition * width : 0); }
   };
   struct FreeRatio {
@@ -70,8 +71,10 @@ class SubstitutionParameters {
   void declare(Declarations& declared, Variable variable, Group group);
   [[nodiscard]] std::vector<double> decode(const Group& group, std::span<const double> row) const;
   [[nodiscard]] const GammaDirichlet* gamma_prior(const Group& group) const;
-  /// Of the logarithms of a row's ratios.
-  [[nodiscard]] double log_prior(const Group& group, int row) const;
+  /// Of its logarithm.
+  [[nodiscard]] double log_prior(const Group& group, double ratio) const;
+  template <typename Put>
+  void put_coordinates(const Group& group, int partition, const Put& put) const;
 
   int partitions_;
   int states_;

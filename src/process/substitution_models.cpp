@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <boost/math/special_functions/gamma.hpp>
+#include <cmath>
 #include <numeric>
 
 #include "codonbayes/data/alphabet.hpp"
@@ -160,10 +161,14 @@ std::vector<double> gamma_rates(double shape, int classes) {
   double below = 0;
   for (int one = 1; one <= classes; ++one) {
     const double share = static_cast<double>(one) / classes;
-    const double up_to =
-        one == classes
-            ? 1
-            : boost::math::gamma_p(shape + 1, boost::math::gamma_p_inv(shape, share, in_doubles), in_doubles);
+    // Boost's search for a quantile can fail where that all but underflows. There the law is a power, to the last bit.
+    const double log_quantile = std::log(share * std::tgamma(std::min(shape, 1.0) + 1)) / shape;
+    double up_to = 1;
+    if (one < classes) {
+      up_to = log_quantile < -40
+                  ? share * std::exp(log_quantile) / (shape + 1)
+                  : boost::math::gamma_p(shape + 1, boost::math::gamma_p_inv(shape, share, in_doubles), in_doubles);
+    }
     rates[one - 1] = classes * (up_to - below);
     below = up_to;
   }

@@ -216,6 +216,17 @@ TEST(Dating, IsReproducible) {
   expect_reproducible(model, analysis);
 }
 
+// A chain reaches shapes that no fit does.
+TEST(Dating, GammaRatesHoldAtExtremeShapes) {
+  for (int step = -1200; step < 600; ++step) {
+    const std::vector<double> rates = gamma_rates(std::exp(step / 50.0), 3);
+    ASSERT_TRUE(rates[0] >= 0 && rates[0] <= rates[1] && rates[1] <= rates[2]) << step;
+    ASSERT_NEAR(rates[0] + rates[1] + rates[2], 3, 1e-9);
+  }
+  // The two sides of the change of method. A class's mean is about (1/3)^(1/shape) times a constant.
+  EXPECT_NEAR(gamma_rates(0.0278, 3)[0] / gamma_rates(0.0279, 3)[0], std::pow(3, 1 / 0.0279 - 1 / 0.0278), 1e-3);
+}
+
 TEST(BirthDeathTree, HasTheAgesAndTheShapesOfTheProcess) {
   constexpr int kTips = 9;
   Stream stream = Randomness(1, 0, 0).stream();
