@@ -22,6 +22,7 @@ class Finished:
     output: str
     cpu_seconds: float
     wall_seconds: float
+    megabytes: float = 0  # The peak, where it was measured.
 
 
 @dataclass
@@ -68,6 +69,13 @@ def timed(command: list[object], folder: str) -> Finished:
     if result.returncode != 0:
         raise SystemExit(f"{' '.join(words)}\nended with status {result.returncode}:\n{result.stderr[-2000:]}")
     return Finished(result.stdout, children_cpu_seconds() - cpu, time.monotonic() - wall)
+
+
+def measured(command: list[object], folder: Path) -> Finished:
+    """With the peak memory from GNU time, since that of a child of this process would include its parent's."""
+    run = timed(["/usr/bin/time", "-f", "%M", "-o", "kibibytes", *command], str(folder))
+    run.megabytes = int((folder / "kibibytes").read_text()) * 1024 / 1e6
+    return run
 
 
 def read_columns(table: str, skip: int = 0) -> dict[str, Draws]:
