@@ -67,7 +67,7 @@ class Bench:
         with open(self.folder / "work" / "out" / "parameters.tsv", encoding="utf-8", newline="") as table:
             ess, name = min((float(line["ess_bulk"]), line["parameter"])
                             for line in csv.DictReader(table, delimiter="\t")
-                            if line["ess_bulk"] != "NA" and variable_of(line["parameter"]) not in UNMONITORED)
+                            if line["ess_bulk"] != "NA" and variable_of(line["parameter"]) not in UNMONITORED | {"lnL"})
         return row | {"ess_per_second": ess / run.cpu_seconds, "worst_quantity": name}
 
     def measure(self, job: str) -> Row:
