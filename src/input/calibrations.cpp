@@ -16,7 +16,7 @@ namespace codonbayes {
 namespace {
 
 enum Field : std::uint8_t { kTaxon1, kTaxon2, kNode, kLower, kUpper, kLowerTail, kUpperTail, kAge, kFields };
-using Columns = std::array<std::optional<std::size_t>, kFields>;
+using CalibrationColumns = std::array<std::optional<std::size_t>, kFields>;
 
 const std::vector<std::string>& keys_of(std::size_t field) {
   static const std::array<std::vector<std::string>, kFields> keys = {{{"taxon1"},
@@ -42,8 +42,8 @@ bool is_header(const Row& row) {
 }
 
 /// Other columns are the user's notes, unless they could be a bound or a tail under another name.
-Columns find_columns(Source& source, const Table& table) {
-  Columns columns;
+CalibrationColumns find_columns(Source& source, const Table& table) {
+  CalibrationColumns columns;
   std::vector<std::string> absent;
   for (std::size_t field = 0; field < kFields; ++field) {
     columns[field] = table.column(keys_of(field));
@@ -60,7 +60,8 @@ Columns find_columns(Source& source, const Table& table) {
   return columns;
 }
 
-bool read_bounds(Source& source, const Table& table, const Columns& columns, const Row& row, CalibrationEntry& entry) {
+bool read_bounds(Source& source, const Table& table, const CalibrationColumns& columns, const Row& row,
+                 CalibrationEntry& entry) {
   const std::size_t faults_before = source.fault_count();
   const auto given = [&](Field field) -> std::optional<double> {
     const auto& column = columns[field];
@@ -205,7 +206,7 @@ std::vector<Calibration> settle_calibrations(Source& source, const std::vector<C
 std::vector<Calibration> parse_calibrations(Source& source, const Tree& whole, const Tree& pruned, Notices& notices) {
   const Table table(source, Table::first_row(is_header), kLayout, notices);
   source.fail_if_over(table.rows().size(), kMaxCalibrations, "calibrations");
-  const Columns columns = find_columns(source, table);
+  const CalibrationColumns columns = find_columns(source, table);
   const bool by_pair = columns[kTaxon1] && columns[kTaxon2];
 
   NodeFinder finder(source, whole);

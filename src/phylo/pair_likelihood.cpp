@@ -141,7 +141,7 @@ class PairSurface {
   double exponentiate(const Triple& point, DoubleMatrix& transposed) {
     constexpr double kMostJumpsAtOnce = 1.5;  // Beyond it, squaring is cheaper than more terms.
     constexpr double kTail = 1e-10;
-    constexpr int kLeastTerms = 7;  // Codons can be four jumps apart.
+    constexpr int kLeastPairTerms = 7;  // Codons can be four jumps apart.
     const NeutralRates neutral = rates_at(point[kLogKappa]);
     const RateTable rates = neutral.at(std::exp(point[kLogOmega]));
     double fastest = 0;
@@ -151,7 +151,7 @@ class PairSurface {
     make_jump_table(rates, fastest, table_);
     const double jumps = std::exp(point[kLogLength]) * fastest / neutral.flow(rates);
     const int squarings = std::max(0, static_cast<int>(std::ceil(std::log2(jumps / kMostJumpsAtOnce))));
-    poisson_head(std::ldexp(jumps, -squarings), std::ldexp(kTail, -squarings), kLeastTerms, 0, weights_);
+    poisson_head(std::ldexp(jumps, -squarings), std::ldexp(kTail, -squarings), kLeastPairTerms, 0, weights_);
 
     powers_.resize(weights_.needed);
     const Series<double> series{powers_.data(), weights_.probabilities.data(), weights_.needed, 1};
