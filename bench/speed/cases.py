@@ -1,5 +1,7 @@
 """Simulated genes of many shapes, on which no sampler or optimiser was tuned."""
+import math
 import random
+import shutil
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -33,15 +35,14 @@ CASES = {
 }
 
 
-def yule_tree(case: Case, generator: random.Random) -> str:
-    """Rooted and ultrametric."""
-    clades = [(f"t{index + 1}", 0.0) for index in range(case.taxa)]
-    age = 0.0
-    while len(clades) > 1:
-        age += generator.expovariate(len(clades) / (2 * case.branch_length))
-        pair = [clades.pop(generator.randrange(len(clades))) for _ in range(2)]
-        clades.append(("(" + ",".join(f"{text}:{age - below!r}" for text, below in pair) + ")", age))
-    return clades[0][0] + ";\n"
+def birth_rate(taxa: int) -> float:
+    """Per age of the root."""
+    return math.log(taxa / 2)
+
+
+def yule_tree(taxa: int) -> list[object]:
+    """The options of `simulate` for a random tree without extinction."""
+    return ["--taxa", taxa, "--birth", birth_rate(taxa), "--death", 0]
 
 
 def with_gaps(letters: str, share: float, generator: random.Random) -> str:
@@ -56,11 +57,12 @@ def write_case(case: Case, binaries: Path, folder: Path, seed: int) -> None:
     """Writes alignment.fasta and tree.nwk."""
     generator = random.Random(seed)
     folder.mkdir()
-    (folder / "tree.nwk").write_text(yule_tree(case, generator))
     selection = ["--model", "mutsel-omega", "--omega-classes", "2", "--set", "class_omega=1,8",
                  "--set", f"class_weight={1 - case.selected},{case.selected}"] if case.selected else []
-    timed([binaries / "codonbayes", "simulate", "tree.nwk", "-o", "truth", "--sites", case.codons, "--seed", seed,
-           *MUTATION, *PROFILES, *selection], str(folder))
+    height = 2 * case.branch_length * birth_rate(case.taxa)
+    timed([binaries / "codonbayes", "simulate", *yule_tree(case.taxa), "--height", height, "-o", "truth",
+           "--sites", case.codons, "--seed", seed, *MUTATION, *PROFILES, *selection], str(folder))
+    shutil.copy(folder / "truth" / "tree.nwk", folder)
     records = [record.split() for record in (folder / "truth" / "alignment.fasta").read_text().split(">")[1:]]
     (folder / "alignment.fasta").write_text(
         "".join(f">{name}\n{with_gaps(letters, case.gaps, generator)}\n" for name, letters in records))

@@ -6,7 +6,7 @@ import re
 import tempfile
 from pathlib import Path
 
-from programs import timed
+from programs import measured, timed
 
 NSSITES = {"m0": 0, "m1a": 1, "m2a": 2, "m3": 3, "m7": 7, "m8": 8}
 STOPS = {"TAA", "TAG", "TGA"}
@@ -63,9 +63,9 @@ def compare(gene: Path, model: str, codonbayes: Path, peer: Path) -> str:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         write_inputs(gene, folder)
-        ours = timed(["/usr/bin/time", "-f", "%M", "-o", "kibibytes", codonbayes, "fit", "gene.fasta", "gene.nwk",
-                      "-o", "fit", "--model", model, "--threads", 1], name).cpu_seconds
-        megabytes = int((folder / "kibibytes").read_text()) * 1024 / 1e6
+        run = measured([codonbayes, "fit", "gene.fasta", "gene.nwk", "-o", "fit", "--model", model, "--threads", 1],
+                       folder)
+        ours, megabytes = run.cpu_seconds, run.megabytes
         with open(folder / "fit" / "fits.tsv") as table:
             our_fit = next(row["value"] for row in csv.DictReader(table, delimiter="\t") if row["quantity"] == "lnL")
         their_fit, theirs = run_hyphy(peer, folder) if model == "fel" else run_codeml(peer, model, folder)

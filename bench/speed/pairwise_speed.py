@@ -8,22 +8,10 @@ import re
 import tempfile
 from pathlib import Path
 
-from programs import timed
+from cases import yule_tree
+from programs import measured, timed
 
 COUNTING = "ng86,lwl85,lwl85m,lpb93,yn00"
-
-
-def random_tree(tips: int, depth: float, seed: int) -> str:
-    """A Yule tree whose tips are `depth` substitutions per codon from the root."""
-    generator = random.Random(seed)
-    waits = [generator.expovariate(lineages) for lineages in range(tips, 1, -1)]
-    clades = [(f"t{tip}", 0.0) for tip in range(tips)]
-    height = 0.0
-    for wait in waits:
-        height += depth * wait / sum(waits)
-        joined = [clades.pop(generator.randrange(len(clades))) for _ in range(2)]
-        clades.append(("(" + ",".join(f"{text}:{height - own:.8f}" for text, own in joined) + ")", height))
-    return clades[0][0] + ";\n"
 
 
 def run_paml(program: Path, records: list[list[str]], settings: dict[str, object], folder: Path) -> float:
@@ -36,11 +24,11 @@ def run_paml(program: Path, records: list[list[str]], settings: dict[str, object
 
 def run_pairwise(codonbayes: Path, methods: str, folder: Path) -> tuple[float, float, list[dict[str, str]]]:
     """CPU seconds, peak megabytes, and the rows of the last of the methods."""
-    seconds = timed(["/usr/bin/time", "-f", "%M", "-o", "kibibytes", codonbayes, "pairwise", "sim/alignment.fasta",
-                     "-o", "pairs.tsv", "--force", "--methods", methods, "--threads", 1], str(folder)).cpu_seconds
+    run = measured([codonbayes, "pairwise", "sim/alignment.fasta", "-o", "pairs.tsv", "--force", "--methods", methods,
+                    "--threads", 1], folder)
     with open(folder / "pairs.tsv") as table:
         rows = [row for row in csv.DictReader(table, delimiter="\t") if row["method"] == methods.split(",")[-1]]
-    return seconds, int((folder / "kibibytes").read_text()) * 1024 / 1e6, rows
+    return run.cpu_seconds, run.megabytes, rows
 
 
 def largest_difference(rows: list[dict[str, str]], theirs: list[str]) -> float:
@@ -61,8 +49,8 @@ def main() -> None:
     codonbayes = arguments.codonbayes.absolute()
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        (folder / "tree.nwk").write_text(random_tree(arguments.sequences, arguments.depth, seed=1))
-        timed([codonbayes, "simulate", "tree.nwk", "-o", "sim", "--sites", arguments.codons, "--seed", 1,
+        timed([codonbayes, "simulate", *yule_tree(arguments.sequences), "--height", arguments.depth,
+               "-o", "sim", "--sites", arguments.codons, "--seed", 1,
                "--model", "m1a", "--set", "kappa=2.5", "--set", "p0=0.8", "--set", "omega0=0.1",
                "--set", "nucleotide_frequencies=.27,.23,.32,.18,.31,.22,.18,.29,.19,.31,.29,.21"], name)
         records = [record.split() for record in (folder / "sim/alignment.fasta").read_text().split(">")[1:]]

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from fit_speed import unrooted
-from programs import timed
+from programs import measured, timed
 
 Control = dict[str, object]
 
@@ -74,9 +74,9 @@ def compare(alignment: Path, tree: Path, case: Case, arguments: argparse.Namespa
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         write_inputs(alignment, tree, case, folder)
-        ours = timed(["/usr/bin/time", "-f", "%M", "-o", "kibibytes", arguments.codonbayes.absolute(), "fit",
-                      "gene.phy", "gene.trees", "-o", "fit", *case.words(), "--threads", 1], name).cpu_seconds
-        megabytes = int((folder / "kibibytes").read_text()) * 1024 / 1e6
+        run = measured([arguments.codonbayes.absolute(), "fit", "gene.phy", "gene.trees", "-o", "fit", *case.words(),
+                        "--threads", 1], folder)
+        ours, megabytes = run.cpu_seconds, run.megabytes
         with open(folder / "fit" / "fits.tsv") as table:
             our_fit = next(float(row["value"]) for row in csv.DictReader(table, delimiter="\t")
                            if (row["model"], row["quantity"]) == (case.model, "lnL"))
