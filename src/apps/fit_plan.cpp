@@ -43,7 +43,7 @@ void add_with_clock_tests(FitJob job, std::vector<FitJob>& jobs) {
 }
 
 /// One matrix and its frequencies, with each kind of variation across sites.
-void add_variations(FitJob plain, long classes, std::vector<FitJob>& jobs) {
+void add_variations(const FitJob& plain, long classes, std::vector<FitJob>& jobs) {
   constexpr int kKinds = 4;
   for (int kind = 0; kind < kKinds; ++kind) {
     const bool invariant = kind % 2 == 1;

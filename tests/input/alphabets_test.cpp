@@ -46,8 +46,8 @@ TEST(Alphabets, ProteinsAreReadInEveryFormat) {
         "2 12\nant MKLFEP\nbee MRLFEP\n\nQ-BXIL\nQWZ-IV\n\nNotes follow.\n",
         "2 12\nant MKLFEP\nbee MRLFEP\n\nant Q-BXIL\nbee QWZ-IV\n", "2 12\nant\nMKLFEP\nQ-BXIL\nbee\nMRLFEP\nQWZ-IV\n",
         "CLUSTAL W\n\nant MKLFEPQ-BXIL\nbee MRLFEPQWZ-IV\n    *:*****\n",
-        "#NEXUS\nbegin data; dimensions ntax=2 nchar=12; format datatype=protein gap=-;\n"
-        "matrix\nant MKL\nFEP Q-B{LW}IL\nbee MRLFEPQWZ-IV\n;\nend;\n"}) {
+        ("#NEXUS\nbegin data; dimensions ntax=2 nchar=12; format datatype=protein gap=-;\n"
+         "matrix\nant MKL\nFEP Q-B{LW}IL\nbee MRLFEPQWZ-IV\n;\nend;\n")}) {
     EXPECT_EQ(Letters{text}.read("alignment"), kProtein) << text;
   }
   const Dataset data = Letters{kProtein}.load();
