@@ -61,7 +61,7 @@ class Loader {
     read_tables(sites);
     const std::vector<WrittenRange> ranges = read_ranges();
     if (sites) {
-      const Columns columns{*sites, sequences.rows.front().length};
+      const RowLength columns{*sites, sequences.rows.front().length};
       divide(ranges, columns);
       if (sequences.genes_split_codons && data_.alignment.alphabet != Alphabet::kNucleotide) sequences.genes.clear();
       if (files_.partitions.empty() && !sequences.genes.empty()) {
@@ -218,7 +218,7 @@ class Loader {
     return ranges;
   }
 
-  void divide(const std::vector<WrittenRange>& ranges, Columns columns) {
+  void divide(const std::vector<WrittenRange>& ranges, RowLength columns) {
     if (ranges.empty()) return;
     attempt(partition_source_, [&] {
       const Alphabet alphabet = data_.alignment.alphabet;

@@ -14,7 +14,7 @@ namespace {
 constexpr int kNoOwner = -1;
 
 /// How many positions the ranges are about.
-std::size_t extent_of(const std::vector<WrittenRange>& ranges, Columns columns) {
+std::size_t extent_of(const std::vector<WrittenRange>& ranges, RowLength columns) {
   std::size_t largest = 0;
   for (const WrittenRange& range : ranges)
     largest = std::max(largest, range.last == WrittenRange::kToTheEnd ? columns.letters : range.last);
@@ -60,7 +60,7 @@ std::vector<int> owners_of(Source& source, const std::vector<WrittenRange>& rang
 
 }  // namespace
 
-std::vector<Partition> make_partitions(Source& source, const std::vector<WrittenRange>& ranges, Columns columns) {
+std::vector<Partition> make_partitions(Source& source, const std::vector<WrittenRange>& ranges, RowLength columns) {
   std::vector<Partition> partitions;
   const std::vector<int> owners = owners_of(source, ranges, extent_of(ranges, columns), partitions);
   const std::size_t width = owners.size() >= 3 * columns.sites ? 3 : 1;

@@ -26,7 +26,7 @@ struct WrittenRange {
 };
 
 /// What ranges refer to.
-struct Columns {
+struct RowLength {
   std::size_t sites;
   /// In a row of the file: three for a site that was read from a codon, and perhaps those of a dropped stop.
   std::size_t letters;
@@ -38,7 +38,7 @@ struct Columns {
 /// The ranges may count sites or letters, since only one of the two covers the alignment. Fails unless each site is in
 /// exactly one partition.
 [[nodiscard]] std::vector<Partition> make_partitions(Source& source, const std::vector<WrittenRange>& ranges,
-                                                     Columns columns);
+                                                     RowLength columns);
 
 [[nodiscard]] std::vector<WrittenRange> codon_position_ranges();
 
