@@ -7,6 +7,7 @@
 #include "codonbayes/process/fixation.hpp"
 #include "mixture_predictor.hpp"
 #include "site_choices.hpp"
+#include "tree_averages.hpp"
 
 namespace codonbayes {
 namespace {
@@ -35,13 +36,6 @@ struct CodonValues {
   std::vector<int> site_column;
   StoredOmegas omegas;
   bool is_flat;
-
-  /// As for omega0: its geometric mean over the length of the tree.
-  [[nodiscard]] double typical_size() const {
-    const double mean = std::inner_product(lengths.begin(), lengths.end(), effects.log_values.begin(), 0.0) /
-                        std::accumulate(lengths.begin(), lengths.end(), 0.0);
-    return strength_of(effects.effect, mean).population_size;
-  }
 
   /// Without terms. A group is a place in `profiles` times the number of `factors`, plus a place in those.
   [[nodiscard]] SiteMixture mixture(const std::vector<double>& factors) const {
@@ -110,7 +104,8 @@ class CodonPredictor final : public MixturePredictor {
   [[nodiscard]] SiteFitness site_fitness(const StoredState& state) const override {
     const CodonValues values = values_at(state);
     if (values.is_flat) return {};
-    return {measured_.empty() ? as_rows(values.profiles) : measured_rows_, values.site_column, values.typical_size()};
+    return {measured_.empty() ? as_rows(values.profiles) : measured_rows_, values.site_column,
+            typical_strength(values.effects, values.lengths).population_size};
   }
 
   [[nodiscard]] std::vector<FitnessEffect> fitness_effects(const StoredState& state) const override {
@@ -122,30 +117,37 @@ class CodonPredictor final : public MixturePredictor {
       ++sites[values.site_column[site]];
       omega_sums[values.site_column[site]] += values.omegas.values[values.omegas.site_class[site]];
     }
-    const double size = values.typical_size();
+    constexpr int kMostSizes = 8;
+    const std::vector<TreePart> parts = parts_of_tree(values.effects, values.lengths, kMostSizes);
     std::vector<FitnessEffect> effects;
-    effects.reserve(sites.size() * graph_.pair_count());
-    for (std::size_t column = 0; column < sites.size(); ++column) {
-      const AminoAcidVector& profile = values.profiles[column];
-      const double best = *std::ranges::max_element(profile);
-      AminoAcidVector fitness;
-      std::ranges::transform(profile, fitness.begin(), [&](double value) { return std::exp(size * (value - best)); });
-      const double total =
-          std::inner_product(fitness.begin(), fitness.end(), values.mutation.amino_acid_weights.begin(), 0.0);
-      for (int pair = 0; pair < graph_.pair_count(); ++pair) {
-        const auto [from, to] = graph_.pairs()[pair];
-        const double selection = size * (profile[to] - profile[from]);
-        const double flow = fitness[from] * values.mutation.pair_flow[pair] / total;
-        // At equilibrium a change is fixed as often as its reverse, which is the pair before an odd one.
-        const double fixed =
-            pair % 2 == 1 ? effects.back().substitutions : omega_sums[column] * flow * fixation_factor(selection);
-        effects.push_back({selection, sites[column] * flow, fixed});
+    effects.reserve(parts.size() * sites.size() * graph_.pair_count());
+    for (const auto& [strength, share] : parts) {
+      for (std::size_t column = 0; column < sites.size(); ++column) {
+        add_effects(values.mutation, values.profiles[column], strength.population_size, share * sites[column],
+                    share * omega_sums[column], effects);
       }
     }
     return effects;
   }
 
  private:
+  /// Those of `sites` sites that have this profile and are at equilibrium at this size.
+  void add_effects(const CodonMutation& mutation, const AminoAcidVector& profile, double size, double sites,
+                   double omega_sum, std::vector<FitnessEffect>& effects) const {
+    const double best = *std::ranges::max_element(profile);
+    AminoAcidVector fitness;
+    std::ranges::transform(profile, fitness.begin(), [&](double value) { return std::exp(size * (value - best)); });
+    const double total = std::inner_product(fitness.begin(), fitness.end(), mutation.amino_acid_weights.begin(), 0.0);
+    for (int pair = 0; pair < graph_.pair_count(); ++pair) {
+      const auto [from, to] = graph_.pairs()[pair];
+      const double selection = size * (profile[to] - profile[from]);
+      const double flow = fitness[from] * mutation.pair_flow[pair] / total;
+      // At equilibrium a change is fixed as often as its reverse, which is the pair before an odd one.
+      const double fixed = pair % 2 == 1 ? effects.back().substitutions : omega_sum * flow * fixation_factor(selection);
+      effects.push_back({selection, sites * flow, fixed});
+    }
+  }
+
   [[nodiscard]] SiteMixture given(const StoredState& state) const override { return values_at(state).own_mixture(); }
 
   [[nodiscard]] CodonValues values_at(const StoredState& state) const {

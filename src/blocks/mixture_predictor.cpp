@@ -1,11 +1,36 @@
 #include "mixture_predictor.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <stdexcept>
 
 #include "codonbayes/phylo/simulation.hpp"
 
 namespace codonbayes {
+namespace {
+
+/// A term for each site, drawn from its posterior given the site's data.
+std::vector<SiteMixture::Term> draw_terms(const SiteTrees& trees, SiteMixture mixture, Stream& stream) {
+  std::vector<SiteMixture::Term> chosen(trees.sites());
+  std::vector<int> choices(trees.sites());
+  for (const SiteMixture::Term& term : mixture.terms) {
+    chosen[term.site] = term;
+    ++choices[term.site];
+  }
+  std::erase_if(mixture.terms, [&](const SiteMixture::Term& term) { return choices[term.site] == 1; });
+  std::vector<double> weights = term_log_likelihoods(trees, mixture);
+  for (std::size_t first = 0; first < weights.size();) {
+    const int site = mixture.terms[first].site;
+    const std::span<double> own = std::span(weights).subspan(first, choices[site]);
+    const double best = *std::ranges::max_element(own);
+    for (double& weight : own) weight = std::exp(weight - best);
+    chosen[site] = mixture.terms[first + std::max(0, stream.pick(std::span<const double>(own)))];
+    first += own.size();
+  }
+  return chosen;
+}
+
+}  // namespace
 
 MixturePredictor::MixturePredictor(Tree tree, const Dataset& data)
     : tree_(std::move(tree)), code_(data.code), trees_(tree_, data.alignment, code_) {}
@@ -14,14 +39,7 @@ std::vector<std::uint16_t> MixturePredictor::replicate(const StoredState& state)
   const SiteMixture mixture = given(state);
   Randomness random = randomness(state, 0);
   Stream stream = random.stream();
-  std::vector<SiteMixture::Term> chosen;
-  std::vector<double> weights;
-  for (auto first = mixture.terms.begin(); first != mixture.terms.end(); first += std::ssize(weights)) {
-    weights.clear();
-    for (auto term = first; term != mixture.terms.end() && term->site == first->site; ++term)
-      weights.push_back(std::exp(term->log_weight));
-    chosen.push_back(first[std::max(0, stream.pick(weights))]);
-  }
+  const std::vector<SiteMixture::Term> chosen = draw_terms(trees_, mixture, stream);
   return simulate_tips(tree_, mixture.processes(chosen), random.family());
 }
 

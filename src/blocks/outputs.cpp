@@ -1,7 +1,8 @@
 #include "codonbayes/blocks/outputs.hpp"
 
 #include <algorithm>
-#include <numeric>
+
+#include "tree_averages.hpp"
 
 namespace codonbayes {
 namespace {
@@ -13,11 +14,8 @@ std::vector<double> omega0_by_column(const CodonMutation& mutation, const SitePr
 }
 
 std::vector<double> typical_omega0_by_column(const CodonBlocks& blocks) {
-  const auto lengths = blocks.branches.lengths();
-  const BranchEffects& effects = blocks.branches.effects();
-  const double mean_log_value = std::inner_product(lengths.begin(), lengths.end(), effects.log_values.begin(), 0.0) /
-                                std::accumulate(lengths.begin(), lengths.end(), 0.0);
-  return omega0_by_column(blocks.mutation.process(), blocks.profiles, strength_of(effects.effect, mean_log_value));
+  return omega0_by_column(blocks.mutation.process(), blocks.profiles,
+                          typical_strength(blocks.branches.effects(), blocks.branches.lengths()));
 }
 
 std::vector<double> count_substitutions(const Histories& histories, const GeneticCode& code, bool synonymous) {

@@ -293,7 +293,7 @@ TEST(PredictedSites, AreSummedOverTheLawOfOmega) {
   }
 }
 
-TEST(PredictedEffects, AreThoseOfEveryMutationAtEquilibrium) {
+TEST(PredictedEffects, AreThoseOfEveryMutationOnEveryBranchAtEquilibrium) {
   DenseGene gene(kPredictedColumns);
   const std::vector<Profile> profiles = random_profiles(2, 0.5);
   const Numbers omegas{1, 3, 0.5};
@@ -303,8 +303,7 @@ TEST(PredictedEffects, AreThoseOfEveryMutationAtEquilibrium) {
   const auto predictor = gene.predictor("mutsel-ne");
   double log_size = 0;
   for (int node = 1; node < 8; ++node) log_size += gene.lengths[node - 1] * std::log(gene.sizes[node]) / 1.42;
-  gene.sizes[0] = std::exp(log_size);
-  EXPECT_NEAR(predictor->site_fitness(state.get()).scale, gene.sizes[0], 1e-12);
+  EXPECT_NEAR(predictor->site_fitness(state.get()).scale, std::exp(log_size), 1e-12);
 
   // Two moments of each kind tell the distributions apart.
   const auto add = [](const FitnessEffect& effect, std::array<double, 4>& sums) {
@@ -314,8 +313,10 @@ TEST(PredictedEffects, AreThoseOfEveryMutationAtEquilibrium) {
     sums[3] += effect.substitutions * std::abs(effect.selection);
   };
   std::array<double, 4> expected{};
-  for (int site = 0; site < 3; ++site) {
-    const dense::Parameters own = gene.at(profiles[site == 1 ? 0 : 1], 0, omegas[site]);
+  for (int place = 0; place < 3 * 7; ++place) {
+    const int site = place % 3;
+    const int node = 1 + place / 3;
+    const dense::Parameters own = gene.at(profiles[site == 1 ? 0 : 1], node, omegas[site]);
     const dense::Vector equilibrium = dense::equilibrium(own);
     const dense::Matrix rates = dense::generator(own);
     for (int cell = 0; cell < kCodons * kCodons; ++cell) {
@@ -324,12 +325,47 @@ TEST(PredictedEffects, AreThoseOfEveryMutationAtEquilibrium) {
       const double mutation = dense::mutation_rate(own, from, to);
       if (mutation == 0 || own.code.amino_acid(from) == own.code.amino_acid(to)) continue;
       const double gain = own.log_profile[own.code.amino_acid(to)] - own.log_profile[own.code.amino_acid(from)];
-      add({gene.sizes[0] * gain, equilibrium[from] * mutation, equilibrium[from] * rates[from][to]}, expected);
+      const double time = gene.lengths[node - 1] / 1.42 * equilibrium[from];
+      add({gene.sizes[node] * gain, time * mutation, time * rates[from][to]}, expected);
     }
   }
   std::array<double, 4> found{};
   for (const FitnessEffect& effect : predictor->fitness_effects(state.get())) add(effect, found);
   for (int moment = 0; moment < 4; ++moment) EXPECT_NEAR(found[moment] / expected[moment], 1, 1e-9) << moment;
+}
+
+// A tree with one size has nothing to average, so such trees give the answer branch by branch.
+TEST(PredictedEffects, OfManySizesAreCloseToTheMeanOverAllBranches) {
+  constexpr int kBranches = 60;
+  std::vector<int> parents(kBranches);
+  for (int node = 1; node <= kBranches; ++node) parents[node - 1] = (node - 1) / 2 == 0 ? 0 : (node - 1) / 2 * 2;
+  const Tree tree = tree_from_parents(parents);
+  const Model& model = model_named("mutsel-ne");
+  const auto predictor =
+      model.make_predictor({{{}, gaps_for(tree, 20), tree, random_profiles(20, 0.5)}, model.default_settings()});
+  const auto nearly_neutral = [&](const Numbers& sizes) {
+    const OneState state({{"nucleotide_frequencies", Numbers(4, 0.25)},
+                          {"exchangeabilities", Numbers(6, 1.0 / 6)},
+                          {"branch_length", Numbers(kBranches, 0.1)},
+                          {"log_ne", {0}},
+                          {"branch_ne", sizes}});
+    std::array<double, 4> sums{};
+    for (const auto& [selection, mutations, substitutions] : predictor->fitness_effects(state.get())) {
+      const double within = std::abs(selection) <= 2 ? 1 : 0;
+      sums = {sums[0] + within * mutations, sums[1] + mutations, sums[2] + within * substitutions,
+              sums[3] + substitutions};
+    }
+    return sums;
+  };
+  Numbers sizes;
+  std::array<double, 4> expected{};
+  for (int branch = 0; branch < kBranches; ++branch) {
+    sizes.push_back(std::pow(100, static_cast<double>(branch * 7 % kBranches) / kBranches) / 10);
+    std::ranges::transform(expected, nearly_neutral(Numbers(kBranches, sizes.back())), expected.begin(), std::plus());
+  }
+  const std::array<double, 4> found = nearly_neutral(sizes);
+  EXPECT_NEAR(found[0] / found[1], expected[0] / expected[1], 0.01);
+  EXPECT_NEAR(found[2] / found[3], expected[2] / expected[3], 0.01);
 }
 
 TEST(PredictedReplicates, HaveTheProbabilitiesOfTheirColumns) {
@@ -393,6 +429,35 @@ TEST(PredictedFromSamplers, ClassesOfSitesAreSummedAsInAFit) {
   analysis.data = simulation.data;
   const Numbers sites = model.make_predictor(analysis)->site_log_likelihoods(OneState(*simulation.truth).get());
   EXPECT_NEAR(std::accumulate(sites.begin(), sites.end(), 0.0), model.log_likelihood(analysis), 1e-3);
+}
+
+// Sites with omega2 on the foreground are mostly conserved elsewhere, but data that vary there rule that out.
+TEST(PredictedReplicates, TakeTheClassThatTheDataSupportWhereTheStateLeavesAChoice) {
+  constexpr std::size_t kSites = 2000;
+  const Model& model = model_named("branch-site-a");
+  Analysis analysis = analysis_to_predict(model, 1);
+  analysis.fixed.insert({{"kappa", {2}}, {"p0", {0.8}}, {"p1", {0.1}}, {"omega0", {1e-3}}, {"omega2", {4}}});
+  const auto truth = model.simulate(analysis, 1).truth;
+  Arrays arrays;
+  for (std::size_t at = 0; at < truth->schema().draw.size(); ++at)
+    arrays[truth->schema().draw[at].name] = truth->draw()[at];
+  analysis.data.alignment =
+      alignment_from_columns(analysis.data.tree, std::vector<std::string>(kSites, "AAA AAA GAA ACA"));
+  const auto predictor = model.make_predictor(analysis);
+  const auto background_varies = [&](double site_omega) {
+    arrays["site_omega"].assign(kSites, site_omega);
+    const auto codons = predictor->replicate(OneState(arrays).get());
+    const auto amino_acid = [&](std::size_t cell) { return analysis.data.code.amino_acid(codons[cell]); };
+    SampleMean share;
+    for (std::size_t site = 0; site < kSites; ++site)
+      share.add(amino_acid(2 * kSites + site) != amino_acid(3 * kSites + site) ? 1 : 0);
+    return share;
+  };
+  const SampleMean neutral = background_varies(1);
+  const SampleMean selected = background_varies(4);
+  EXPECT_GT(neutral.mean(), 0.3);
+  EXPECT_NEAR(selected.mean(), neutral.mean(),
+              kStandardErrors * std::hypot(neutral.standard_error(), selected.standard_error()));
 }
 
 // A simulation knows each site's true count, of which the prediction must be the mean whatever the site's omega is.
