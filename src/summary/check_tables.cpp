@@ -141,8 +141,9 @@ Files check_tables(const Predicting& from, std::string& findings) {
     constexpr double kLeastZ = 2.576;
     const double z = (check.observed - check.predicted.mean) / check.predicted.sd;
     const bool fails = std::min(check.p, 1 - check.p) <= kLeastTail && std::abs(z) > kLeastZ;
-    overall += fmt::format("{}{}\t{}\t{}\t{}\n", kChecks[one].name, check.cells(), rounded(z), fails ? "no" : "yes",
-                           kChecks[one].meaning);
+    const char* fits = std::isnan(check.predicted.sd) ? "NA" : fails ? "no" : "yes";
+    overall +=
+        fmt::format("{}{}\t{}\t{}\t{}\n", kChecks[one].name, check.cells(), rounded(z), fits, kChecks[one].meaning);
     names.push_back(kChecks[one].name);
     if (fails) failed.push_back(kChecks[one].meaning);
   }

@@ -10,6 +10,18 @@
 namespace codonbayes {
 namespace {
 
+/// Results stay in memory until all can be written together.
+void refuse_too_many_replicates(const Alignment& alignment, std::size_t count) {
+  constexpr std::size_t kMostGigabytes = 2;
+  std::size_t bytes = 3 * alignment.symbols.size();
+  for (const std::string& taxon : alignment.taxa) bytes += taxon.size() + 3;
+  const std::size_t most = std::max<std::size_t>(1, kMostGigabytes * 1'000'000'000 / bytes);
+  if (count <= most) return;
+  throw InputError({"--replicates"},
+                   fmt::format("{} alignments of this size would pass the limit of {} GB", count, kMostGigabytes),
+                   fmt::format("ask for at most {}", most));
+}
+
 /// More replicates than states use some states again, with other random numbers.
 Files replicate_files(const Posterior& posterior, const Dataset& data, const Predictor& predictor, std::size_t count) {
   const std::vector<StoredState> states = chosen_states(posterior, count);
@@ -18,6 +30,7 @@ Files replicate_files(const Posterior& posterior, const Dataset& data, const Pre
     StoredState state = states[number % states.size()];
     state.key.chain += posterior.chains.size() * (number / states.size());
     texts[number] = to_fasta(replicate_alignment(predictor, state, data.alignment), data.code);
+    texts[number].shrink_to_fit();
   });
   Files files;
   std::string& list = files["replicates/states.tsv"] = "file\tchain\tdraw\n";
@@ -63,6 +76,7 @@ Alignment replicate_alignment(const Predictor& predictor, const StoredState& sta
 
 void add_predictions(const Posterior& posterior, const Dataset& data, const Predictor& predictor,
                      const PredictionOptions& options, Summary& summary) {
+  refuse_too_many_replicates(data.alignment, options.replicates);
   const std::vector<StoredState> states = chosen_states(posterior, options.states);
   const Predicting from{data, predictor, states, options};
   Files files = fitness_tables(from);

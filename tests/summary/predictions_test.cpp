@@ -107,6 +107,18 @@ TEST_F(PredictedTables, ChecksSeeOnlyWhatTheDataShow) {
   EXPECT_THAT(found.at("replicates/states.tsv"), testing::EndsWith("4.fasta\t2\t3\n5.fasta\t1\t1\n"));
 }
 
+TEST_F(PredictedTables, OneReplicateJudgesNothing) {
+  posterior_.chains.resize(1);
+  const std::string checks = files({.states = 1}).at("checks.tsv");
+  EXPECT_THAT(checks, testing::MatchesRegex("check[^\n]*\n([^\n]*\tNA\tNA\tthe [^\n]*\n){5}"));
+}
+
+// Each takes 44 bytes.
+TEST_F(PredictedTables, ReplicatesPastTheirTotalSizeAreRefused) {
+  EXPECT_THAT([&] { files({.replicates = 1'000'000'000'000}); },
+              testing::ThrowsMessage<InputError>(testing::HasSubstr("at most 45454545")));
+}
+
 TEST_F(PredictedTables, TheLikeliestAminoAcidNeedNotBeThatOfTheLikeliestCodon) {
   const Files found = files({.ancestors = true, .substitutions = true});
   EXPECT_THAT(found.at("ancestors.tsv"),

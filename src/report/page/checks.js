@@ -19,6 +19,7 @@ const CHECKS = new Map([
   ["composition_mean", ["Composition: mean distance", "how much taxa differ in amino acids", "", LINEAGES_DIFFER]],
   ["composition_max", ["Composition: farthest taxon", "the most unusual taxon's amino acids", "", LINEAGES_DIFFER]],
 ]);
+const CHECK_MARKS = { yes: "✓", no: "✗", NA: "?" };
 const MOST_NAMED_TAXA = 80;
 const CHECK_PANEL = { width: WIDTH / 3, height: 160 };
 
@@ -30,7 +31,7 @@ function drawCheck(svg, place, { check, observed, p, fits, meaning: what }) {
   const bins = d3.histogram().domain(x.domain()).thresholds(x.ticks(30).slice(1, -1))(values.filter(Number.isFinite));
   const y = scaleOver([0, ...bins.map((bin) => bin.length)], [bottom, top + 18]);
   const panel = svg.append("g").attr("data-check", check);
-  label(panel, left, top, `${fits === "yes" ? "✓" : "✗"} ${CHECKS.get(check)[0]}`).attr("font-weight", "bold");
+  label(panel, left, top, `${CHECK_MARKS[fits]} ${CHECKS.get(check)[0]}`).attr("font-weight", "bold");
   bottomAxis(panel, x, bottom, "", x.ticks(3));
   for (const bin of bins.filter((one) => one.length > 0))
     box(panel, x(bin.x0), y(bin.length), Math.max(1, x(bin.x1) - x(bin.x0) - 0.5), bottom - y(bin.length), COLOUR.sky);
@@ -92,10 +93,13 @@ section(
     const checks = table("checks").records();
     const failed = checks.filter(({ fits }) => fits === "no");
     const subjects = failed.map(({ check }) => CHECKS.get(check)[1]);
+    const passed = checks.every(({ fits }) => fits === "yes")
+      ? "Alignments simulated from the fitted model resemble the data in each of these respects."
+      : "There are too few replicates, or too few data, to judge the checks marked with a question mark.";
     paragraph(
       parent,
       failed.length === 0
-        ? "Alignments simulated from the fitted model resemble the data in each of these respects."
+        ? passed
         : `Alignments simulated from the fitted model do not reproduce ${subjects.join(", nor ")}.`,
       failed.length === 0 ? null : "warning",
     );
