@@ -21,6 +21,7 @@
 #include "reports.hpp"
 #include "request.hpp"
 #include "run_setup.hpp"
+#include "stored_analysis.hpp"
 
 namespace codonbayes {
 namespace {
@@ -52,7 +53,11 @@ void write_folder(const Request& request, Results results) {
 std::vector<NamedRun> read_runs(Request& request, const std::vector<std::string>& paths) {
   std::vector<NamedRun> runs;
   runs.reserve(paths.size());
-  for (const auto& path : paths) runs.push_back({path, read_run(path, request.notices)});
+  for (const auto& path : paths) {
+    Run run = read_run(path, request.notices);
+    run.analysis = normal_form(std::move(run.analysis));
+    runs.push_back({path, std::move(run)});
+  }
   return runs;
 }
 

@@ -32,11 +32,11 @@ std::string fingerprint_of_request(Request request, const Dataset& data, Setting
   for (const Model* model : request.models) {
     request.model = model;
     Analysis analysis = analysis_of(request, data);
+    parts[model->name] = fingerprint_of_fit(*model, analysis);
     std::erase_if(analysis.settings, [](const auto& setting) {
       return setting.first.starts_with("prior-") || setting.second == OptionValue(std::string());
     });
     all.insert(analysis.settings.begin(), analysis.settings.end());
-    parts[model->name] = fingerprint_of(analysis_texts(*model, analysis));
   }
   return fingerprint_of(parts);
 }

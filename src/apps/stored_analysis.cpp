@@ -3,11 +3,13 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <nlohmann/json.hpp>
 #include <set>
 
 #include "codonbayes/core/error.hpp"
 #include "codonbayes/input/load.hpp"
+#include "codonbayes/summary/folder.hpp"
 
 namespace codonbayes {
 namespace {
@@ -21,10 +23,19 @@ Json to_object(const Settings& settings) {
   return object;
 }
 
+/// Options that a model gained after its first release. Result folders hold fingerprints from before they existed.
+constexpr auto kAddedOptions = std::to_array<std::string_view>({"clock", "separate", "prior-omega-learnt-law",
+                                                                "prior-omega-shift", "prior-wishart-extra-degrees",
+                                                                "prior-wishart-one-scale", "record-covariance-scales"});
+
 /// A run from before an option existed did what its default does.
-Json settings_with_defaults(const Model& model, const AnalysisTexts& texts) {
-  Json settings = to_object(model.default_settings());
+Json::object_t normal_settings(const Model& model, const AnalysisTexts& texts) {
+  const Json defaults = to_object(model.default_settings());
+  Json settings = defaults;
   settings.update(Json::parse(texts.at("settings")));
+  for (const std::string_view name : kAddedOptions) {
+    if (defaults.contains(name) && settings.at(name) == defaults.at(name)) settings.erase(name);
+  }
   return settings;
 }
 
@@ -55,6 +66,20 @@ AnalysisTexts analysis_texts(const Model& model, const Analysis& analysis) {
   return texts;
 }
 
+AnalysisTexts normal_form(AnalysisTexts texts) {
+  const auto model = std::ranges::find(models(), texts.at("model"), &Model::name);
+  if (model != models().end()) texts["settings"] = Json(normal_settings(*model, texts)).dump();
+  return texts;
+}
+
+std::string fingerprint_of_fit(const Model& model, const Analysis& analysis) {
+  AnalysisTexts texts = analysis_texts(model, analysis);
+  Json::object_t settings = normal_settings(model, texts);
+  std::erase_if(settings, [](const auto& setting) { return setting.first.starts_with("prior-"); });
+  texts["settings"] = Json(settings).dump();
+  return fingerprint_of(texts);
+}
+
 const Model& stored_model(const AnalysisTexts& texts, const std::filesystem::path& run_file) {
   const auto found = std::ranges::find(models(), texts.at("model"), &Model::name);
   if (found == models().end()) refuse_unknown(run_file, "model", texts.at("model"));
@@ -74,8 +99,7 @@ Analysis stored_analysis(const Model& model, const AnalysisTexts& texts, const s
 std::vector<std::string> differences(const Model& model, const AnalysisTexts& asked, const AnalysisTexts& stored) {
   std::set<std::string> names = differing_keys(asked, stored);
   if (names.erase("settings") > 0 && !names.contains("model")) {
-    names.merge(differing_keys(settings_with_defaults(model, asked).get<Json::object_t>(),
-                               settings_with_defaults(model, stored).get<Json::object_t>()));
+    names.merge(differing_keys(normal_settings(model, asked), normal_settings(model, stored)));
   }
   return {names.begin(), names.end()};
 }

@@ -34,7 +34,7 @@ std::string fingerprint_of_trees(Request request, const Dataset& data, std::span
   for (const Model* model : request.models) {
     request.model = model;
     Analysis analysis = analysis_of(request, data);
-    parts[model->name] = fingerprint_of(analysis_texts(*model, analysis));
+    parts[model->name] = fingerprint_of_fit(*model, analysis);
     for (std::size_t tree = 0; tree < trees.size(); ++tree) {
       analysis.data.tree = trees[tree];
       try {
