@@ -59,8 +59,8 @@ TEST_F(StoredRuns, ArePooledAndComparedWithNewRunsOfTheSameCommand) {
   refuse("codonbayes-summarize shifted.h5 -o results", "a different analysis");
 }
 
-// These begin the fingerprints that 0.2.0 wrote, so its folders are replaced or continued without --force only while
-// they hold. An option that a model gains must be listed in src/apps/stored_analysis.cpp.
+// These begin the fingerprints that earlier releases wrote. Their folders are replaced or continued without --force
+// only while these hold, so an option that a model gains must be listed in src/apps/stored_analysis.cpp.
 TEST_F(StoredRuns, LeftFoldersWhoseFingerprintsStillHold) {
   using Fingerprints = std::map<std::string, std::string>;
   const auto expect = [&](const Fingerprints& released, const std::string& command) {

@@ -223,6 +223,12 @@ class Pages(unittest.TestCase):
             self.assertEqual(self.texts(f"{panel} > text")[0][0], "✓" if row["fits"] == "yes" else "✗")
         self.assertEqual(self.each("[data-table='ancestors.tsv'], [data-table='selection.tsv']", "one.tagName"), [])
 
+    def test_checks_on_one_replicate(self) -> None:
+        succeed("codonbayes", "run", *DATA, "-o", "one.h5", "--model=m0", "--chains=1", *SHORT[2:])
+        succeed("codonbayes-summarize", "one.h5", "-o", "one", "--states=1")
+        self.open("one", "Main estimates", "Tree", "Mutation", "Predictive checks", "Chains")
+        self.assertEqual(self.texts("[data-check=diversity] > text")[0][0], "?")
+
     def test_ranking_and_mutation_under_m0(self) -> None:
         succeed("codonbayes", "run", *DATA, "-o", "long.h5", "--model=m0", *SHORT[:4], "--draws=40", "--seed=1")
         succeed("codonbayes", "run", *DATA, "-o", "<b>.h5", "--model=m2a", *SHORT[:4], "--draws=40", "--seed=1")
