@@ -107,6 +107,7 @@ TEST_F(BayesCodeCommands, GoFromChainsToProfilesAndRatesOfAdaptation) {
 
   refuse("readmutselomega --chain_omega mutsel classical", "was not run with --flatfitness");
   refuse("readmutselomega -b 40 --ss mutsel", "leaves none to read");
+  refuse("readmutselomega --omega --omega_0 mutsel", "the same file name");
   refuse("readmutselomega --ss --nuc -o both.tsv mutsel", "several results");
   refuse("readmutselomega --ss -o ./mutsel.chain mutsel", "would overwrite the chain");
   refuse("readnodemutsel --ss mutsel", "this chain is from mutselomega");
@@ -169,6 +170,8 @@ TEST_F(BayesCodeCommands, GoFromAChainToTreesOfPopulationSize) {
                                     "\nposterior probs\n\n +- ([^\n]*\n){3}"));
   const double variance = std::stod(succeed("sed -n 8p ne.cov").out);
   EXPECT_NEAR(variance / summarized("all", "covariance[log_ne,log_ne]"), 1, 1e-5);
+  const double correlation = std::stod(succeed("awk 'NR == 14 {print $3}' ne.cov").out);
+  EXPECT_NEAR(correlation, summarized("all", "correlation[log_ne,trait1]"), 1e-5);
 }
 
 TEST_F(BayesCodeCommands, GoFromAChainToTreesOfOmega) {
@@ -234,6 +237,19 @@ TEST_F(BayesCodeCommands, LoseNothingWhenStoppedKilledOrExtended) {
   refuse("mutselomega --ncat 3 cut", "keeps its settings");
   succeed(start + "-u 3 --force cut");
   EXPECT_EQ(column("cut.trace", "lnL").size(), 3);
+}
+
+// A point is in memory twice while the file is written, at 8 bytes a number.
+TEST_F(BayesCodeCommands, EndWhereThePointsWouldFillTheirRoom) {
+  succeed(
+      "mutselomega --ncat 2 $DATA -u 1 first && readmutselomega --ss first && head -29 first.siteprofiles >list.tsv");
+  for (const std::string flags : {"--ncat 30", "--profiles list.tsv"}) {
+    succeed("rm -f open.* ; mutselomega $DATA " + flags +
+            " open & until test -s open.param; do sleep 0.01; done; echo 0 >open.run; wait $!");
+    const double points = std::stod(succeed("head -1 open.param | cut -f3").out);
+    const double numbers_in_profiles = (flags == "--ncat 30" ? 30 : 28) * kAminoAcids;
+    EXPECT_THAT(points * numbers_in_profiles * 16, testing::AllOf(testing::Lt(500e6), testing::Gt(100e6))) << flags;
+  }
 }
 
 TEST_F(BayesCodeCommands, RefuseByName) {

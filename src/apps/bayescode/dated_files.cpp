@@ -66,19 +66,20 @@ std::string covariance_text(const Chain& chain, const Points& points) {
   const std::size_t size = names.size();
   const double weight = 1 / static_cast<double>(points.size());
   std::vector<double> mean(size * size);
+  std::vector<double> correlations(size * size);
   std::vector<double> positive(size * size);
   for (const std::size_t point : points) {
     const std::span<const double> covariance = chain.values(point, "covariance");
     for (std::size_t place = 0; place < mean.size(); ++place) {
       mean[place] += weight * covariance[place];
+      const double variances = covariance[place / size * (size + 1)] * covariance[place % size * (size + 1)];
+      correlations[place] += weight * covariance[place] / std::sqrt(variances);
       positive[place] += covariance[place] > 0 ? weight : 0;
     }
   }
   const auto shown = [](double value) { return fmt::format("{:.6g}", value); };
   const auto covariance = [&](std::size_t i, std::size_t j) { return shown(mean[i * size + j]); };
-  const auto correlation = [&](std::size_t i, std::size_t j) {
-    return shown(mean[i * size + j] / std::sqrt(mean[i * size + i] * mean[j * size + j]));
-  };
+  const auto correlation = [&](std::size_t i, std::size_t j) { return shown(correlations[i * size + j]); };
   const auto probability = [&](std::size_t i, std::size_t j) { return i == j ? "-" : shown(positive[i * size + j]); };
   return fmt::format("entries are in the following order:\n{}\n", fmt::join(names, "\n")) +
          matrix_block("covariances", size, covariance) + matrix_block("correlation coefficients", size, correlation) +

@@ -70,6 +70,10 @@ std::string compare_with_flat_chain(const Call& call, const Chain& chain, const 
 
 Texts single_files(const Call& call, const Chain& chain, const Points& points) {
   const Choices& flags = call.flags;
+  if (flags.flag("omega") && flags.flag("omega_0")) {
+    throw InputError({"--omega"}, "its table and that of --omega_0 would have the same file name",
+                     "ask for each in a command of its own, and name its file with --output");
+  }
   Texts texts;
   if (flags.flag("trace")) texts[".trace.tsv"] = trace_text(chain, points, /*with_header=*/true);
   if (flags.flag("ss")) texts[".siteprofiles"] = profiles_table(chain, points);

@@ -1,6 +1,7 @@
 #include "sampling.hpp"
 
 #include <fmt/core.h>
+#include <malloc.h>
 
 #include <algorithm>
 #include <filesystem>
@@ -10,6 +11,7 @@
 #include <sstream>
 
 #include "apps/run_hooks.hpp"
+#include "apps/stored_analysis.hpp"
 #include "codonbayes/mcmc/points.hpp"
 #include "codonbayes/store/files.hpp"
 #include "trace_file.hpp"
@@ -23,6 +25,14 @@ constexpr std::size_t kWarmup = 100;
 /// The trace shows the points that are saved, so this is also how far it lags.
 constexpr std::chrono::seconds kTimeBetweenSaves{10};
 constexpr std::chrono::milliseconds kTimeBetweenLooks{250};
+constexpr std::size_t kLooksBetweenTrims = 4;
+
+/// Each point that is kept can strand an aligned scratch table's room in glibc's heap, which is several times its size.
+void give_back_free_memory() {
+#ifdef __GLIBC__
+  malloc_trim(0);
+#endif
+}
 
 /// The files beside NAME.chain: its trace, the switch that stops it, and its length.
 class ChainFiles {
@@ -61,6 +71,7 @@ class ChainFiles {
     const auto now = std::chrono::steady_clock::now();
     if (switched_off_ || now < next_look_) return switched_off_;
     next_look_ = now + kTimeBetweenLooks;
+    if (++looks_ % kLooksBetweenTrims == 0) give_back_free_memory();
     return switched_off_ = std::ifstream(switch_).peek() != '1';
   }
 
@@ -75,20 +86,44 @@ class ChainFiles {
   std::optional<Chain> chain_;
   std::size_t traced_ = 0;
   std::chrono::steady_clock::time_point next_look_;
+  std::size_t looks_ = 0;
   bool switched_off_ = false;
 };
 
-/// Points come some hundred times as fast as BayesCode's and stay in memory, so a chain without an end gets one.
-std::size_t points_that_fit(const Analysis& analysis) {
-  constexpr std::size_t kRoom = 500'000'000;
-  const std::size_t per_site = analysis.settings.contains("omega-classes") ? 48 : 16;
-  const std::size_t per_point = per_site * analysis.data.alignment.sites + 100 * analysis.data.tree.nodes.size() + 5000;
-  return std::max<std::size_t>(2, kRoom / per_point / 1000) * 1000;
+/// The most numbers that a point can have.
+std::size_t numbers_in_point(const Model& model, const Analysis& analysis) {
+  const auto sampler = model.make_sampler(analysis, {});
+  const Schema& schema = sampler->schema();
+  std::size_t components = analysis.data.profiles.size();
+  for (const char* cut : {"max-components", "omega-classes"}) {
+    if (analysis.settings.contains(cut))
+      components = std::max<std::size_t>(components, std::get<long>(analysis.settings.at(cut)));
+  }
+  std::size_t numbers = 0;
+  for (const std::vector<Variable>* list : {&schema.draw, &schema.state}) {
+    for (const Variable& variable : *list) {
+      const bool by_component = !variable.dimensions.empty() && schema.dimension(variable.dimensions[0]).labels.empty();
+      numbers += schema.size_of(variable) * (by_component ? components : 1);
+    }
+  }
+  return numbers;
 }
 
-std::size_t planned_points(long until, const Analysis& analysis) {
+/// Points come some hundred times as fast as BayesCode's and stay in memory, so a chain without an end gets one.
+std::size_t points_that_fit(const Model& model, const Analysis& analysis) {
+  constexpr std::size_t kRoom = 500'000'000;
+  // A number is held once more while the file or the trace is written. Long chains took 13 to 15 bytes for each; the
+  // rest is for the program and its buffers.
+  constexpr std::size_t kBytesPerNumber = 20;
+  constexpr std::size_t kBytesPerPoint = 500;
+  constexpr std::size_t kRound = 100;
+  const std::size_t points = kRoom / (kBytesPerNumber * numbers_in_point(model, analysis) + kBytesPerPoint);
+  return std::max(kRound, points / kRound * kRound);
+}
+
+std::size_t planned_points(long until, const Model& model, const Analysis& analysis) {
   if (until == 0) throw InputError({"--until"}, "a chain cannot have 0 points", "give 1 or more, or -1 for no set end");
-  return until < 0 ? points_that_fit(analysis) : until;
+  return until < 0 ? points_that_fit(model, analysis) : until;
 }
 
 /// BayesCode's users extend a chain by editing the third word of NAME.param.
@@ -109,9 +144,10 @@ int resume_chain(const Call& call, RunOptions options, ChainFiles& files) {
     throw InputError(given.where, "a new chain needs --alignment and --tree, and one that goes on keeps its settings",
                      "give both, or else only the name, with --until or --threads if wanted");
   }
-  const Analysis analysis = Chain(load_chain(call.chain, call.program)).analysis();
+  const AnalysisTexts texts = load_chain(call.chain, call.program).analysis;
+  const Model& model = stored_model(texts, options.output);
   const auto until = call.flags.has("until") ? call.flags.get<long>("until") : until_in_param_file(call.chain);
-  if (until) options.draws = planned_points(*until, analysis);
+  if (until) options.draws = planned_points(*until, model, stored_analysis(model, texts, options.output));
   return resume_command(options, files.hooks());
 }
 
@@ -119,7 +155,7 @@ int start_chain(const Call& call, RunOptions options, ChainFiles& files) {
   Notices notices;
   const auto [model, analysis] = translate(call, notices);
   const long until = call.flags.get<long>("until").value_or(-1);
-  options.draws = planned_points(until, analysis);
+  options.draws = planned_points(until, *model, analysis);
   if (until < 0) {
     notices.push_back(fmt::format("Without --until, the chain ends at {} points, or once {}.run holds 0.",
                                   *options.draws, call.chain));
