@@ -68,7 +68,7 @@ class PamlTranslation {
     add({"--methods", "ng86,ml", "--complete-sites"});
     add({"--frequencies", meaning("CodonFreq", 0, {{0, "equal"}, {1, "f1x4"}, {2, "f3x4"}, {3, "f61"}})});
     for (const char* name : {"NSsites", "estFreq", "hkyREV", "aaDist", "Mgene"}) {
-      if (std::string_view(name) != "Mgene" || has_genes(Alphabet::kCodon))
+      if (std::string_view(name) != "Mgene" || !genes_of(Alphabet::kCodon).empty())
         refuse_unless_zero(name, "pairs are fitted with one kappa and one omega; set it to 0");
     }
     refuse_codon_gamma();
@@ -82,14 +82,15 @@ class PamlTranslation {
     refuse_unless_zero("NShmm", "classes of omega are independent across sites; set it to 0");
     refuse_codon_gamma();
     const int form = whole("CodonFreq");
+    const std::string omega = "omega" + gene_of_fixed_omega();
     if (form == 6 || form == 7) {
       add({"--model", form == 6 ? "fmutsel0" : "fmutsel"});
       for (const char* name : {"model", "NSsites"})
         refuse_unless_zero(name, "FMutSel has one omega; set it to 0, or CodonFreq to 5 or less");
       if (whole("estFreq") != 0) add({"--fitness", "estimated"});
-      fix("omega", "omega", 2.1);
+      fix("omega", omega, 2.1);
     } else {
-      whole("model") == 0 ? site_models() : branch_model();
+      whole("model") == 0 ? site_models(omega) : branch_model();
       const Meanings frequencies{{0, "equal"}, {1, "f1x4"}, {2, "f3x4"}, {3, "f61"}, {4, "f1x4"}, {5, "f3x4"}};
       add({"--frequencies", meaning("CodonFreq", 0, frequencies)});
       if (form >= 4) add({"--rate-form", "mg"});
@@ -104,7 +105,17 @@ class PamlTranslation {
     genes(Alphabet::kCodon, "exchangeabilities,omega");
   }
 
-  void site_models() {
+  /// Where the genes share the lengths but not omega, codeml fixes that of the last gene alone. Returns its suffix.
+  std::string gene_of_fixed_omega() {
+    if (whole("fix_omega") == 0 || whole("Mgene") < 3) return "";
+    const std::vector<Partition> all = genes_of(Alphabet::kCodon);
+    if (all.size() < 2) return "";
+    if (whole("model") != 0 || number("NSsites", 0) != 0)
+      refuse("fix_omega", "with this Mgene it is for model = 0 and NSsites = 0; name the gene's omega with --set");
+    return '[' + all.back().name + ']';
+  }
+
+  void site_models(const std::string& single_omega) {
     const Meanings names{{0, "m0"}, {1, "m1a"}, {2, "m2a"}, {3, "m3"}, {7, "m7"}, {8, "m8"}, {22, "m2a-rel"}};
     const std::vector<double> numbers = has("NSsites") ? file_.at("NSsites").numbers : std::vector{0.0};
     std::vector<std::string> models;
@@ -117,7 +128,7 @@ class PamlTranslation {
     const std::string& model = models.front();
     const bool is_null = model == "m8" && whole("fix_omega") != 0 && number("omega", 2.1) == 1;
     add({"--model", is_null ? "m8a" : model});
-    if (model == "m0") fix("omega", "omega", 2.1);
+    if (model == "m0") fix("omega", single_omega, 2.1);
     if (model.starts_with("m2a")) fix("omega", "omega2", 2.1);
     if (model == "m8" && !is_null) fix("omega", "omega_s", 2.1);
     if (model == "m3" || (model == "m1a" && number("omega", 2.1) != 1))
@@ -219,7 +230,7 @@ class PamlTranslation {
   /// Option G in the header of the alignment gives the genes.
   void genes(Alphabet alphabet, const std::string& parameters) {
     const bool own_gamma = whole("Malpha") != 0 && has_gamma();
-    if ((whole("Mgene") == 0 && whole("fix_rgene") == 0 && !own_gamma) || !has_genes(alphabet)) return;
+    if ((whole("Mgene") == 0 && whole("fix_rgene") == 0 && !own_gamma) || genes_of(alphabet).empty()) return;
     refuse_unless_zero("fix_rgene", "the genes' rates are estimated; set it to 0");
     const Meanings separate{{0, "rates"},
                             {1, "all,lengths"},
@@ -230,13 +241,14 @@ class PamlTranslation {
   }
 
   /// If the alignment cannot be read, the command itself will say why.
-  [[nodiscard]] bool has_genes(Alphabet alphabet) const {
+  [[nodiscard]] std::vector<Partition> genes_of(Alphabet alphabet) {
     try {
       Notices ignored;
-      const InputFiles files{.alignment = alignment_, .alphabet = alphabet, .genetic_code = code_, .mask_stops = true};
-      return !load_alignment_alone(files, ignored).partitions.empty();
+      const int code = alphabet == Alphabet::kNucleotide ? 1 : ncbi_code();
+      const InputFiles files{.alignment = alignment_, .alphabet = alphabet, .genetic_code = code, .mask_stops = true};
+      return load_alignment_alone(files, ignored).partitions;
     } catch (const InputError&) {
-      return false;
+      return {};
     }
   }
 
@@ -252,13 +264,15 @@ class PamlTranslation {
       command_.notices.push_back(fmt::format("{} is not read. To fix a parameter, add --set.", file_of_starts));
   }
 
-  void genetic_code() {
+  int ncbi_code() {
     const Meanings ncbi{{0, "1"}, {1, "2"},  {2, "3"},  {3, "4"},  {4, "5"},  {5, "6"},
                         {6, "9"}, {7, "10"}, {8, "12"}, {9, "13"}, {10, "15"}};
     const std::string code = meaning("icode", 0, ncbi);
-    if (code.empty() || code == "1") return;
-    add({"--genetic-code", code});
-    code_ = std::stoi(code);
+    return code.empty() ? 1 : std::stoi(code);
+  }
+
+  void genetic_code() {
+    if (const int code = ncbi_code(); code != 1) add({"--genetic-code", std::to_string(code)});
   }
 
   void fix(const std::string& setting, const std::string& parameter, double otherwise) {
@@ -362,7 +376,6 @@ class PamlTranslation {
   std::string alignment_;
   std::string tree_;
   std::vector<int> marks_;  ///< The highest of each tree.
-  int code_ = 1;
 };
 
 }  // namespace

@@ -63,6 +63,21 @@ TEST_F(PamlControl, PrintsTheEquivalentCommand) {
   EXPECT_THAT(bytes_of(folder_ / "mlc.codonbayes.tsv"), HasSubstr("c\td\tml"));
 }
 
+TEST_F(PamlControl, FixesOmegaInTheLastGeneAloneUnlessTheGenesAreAnalysedApart) {
+  put_bytes(folder_ / "genes", "4 15 G\nG 2 2 3" + bytes_of(folder_ / "s").substr(4));
+  const std::string settings = "seqfile = genes;seqtype = 1;icode = 1;fix_omega = 1;omega = 0.2;Mgene = ";
+  for (const auto& [kind, fixed] :
+       {std::pair{"1", "omega=0.2"}, {"2", "omega=0.2"}, {"3", "'omega[gene2]=0.2'"}, {"4", "'omega[gene2]=0.2'"}}) {
+    write(settings + kind);
+    EXPECT_THAT(succeed("codonbayes fit --ctl x.ctl --dry-run").out, HasSubstr(std::string("--set ") + fixed));
+  }
+  succeed("codonbayes fit --ctl x.ctl -o out");
+  EXPECT_THAT(bytes_of(folder_ / "out/fits.tsv"),
+              AllOf(HasSubstr("omega[gene2]\t0.2\t"), testing::Not(HasSubstr("omega[gene1]\t0.2\t"))));
+  write(settings + "3;model = 2;NSsites = 2");
+  refuse("codonbayes fit --ctl x.ctl", "fix_omega = '1'");
+}
+
 TEST_F(PamlControl, ThePrintedCommandGivesTheSameResultsInAShell) {
   std::filesystem::create_directory(folder_ / "my genes");
   std::filesystem::rename(folder_ / "s", folder_ / "my genes/it's $x;#1");
