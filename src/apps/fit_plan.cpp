@@ -1,6 +1,6 @@
 #include "fit_plan.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
@@ -21,25 +21,64 @@ Nesting same_values(std::string null) {
   return {std::move(null), [](NamedValues& /*values*/) {}};
 }
 
+/// What was given for the asked fit, and would be refused or would matter in this one.
+std::string options_to_leave_out(const FitJob& test, const Request& request, const Dataset& data) {
+  const std::string clock = clock_of(test.settings);
+  std::vector<std::string> names;
+  const auto add_if = [&](bool unwanted, const std::string& option) {
+    if (unwanted && request.choices.has(option)) names.push_back("--" + option);
+  };
+  add_if(!test.keeps_calibrations, "calibrations");
+  if (names.empty() && !test.keeps_calibrations && clock != "none" && !data.calibrations.empty())
+    names.emplace_back("the calibrations in the tree");
+  add_if(clock == "none" && !test.model->uses_root, "outgroup");
+  for (const char* option : {"foreground", "foreground-clade"})
+    add_if(clock != "local" && !test.model->uses_marks, option);
+  for (const auto& entry : request.choices.fixed) {
+    if (!test.fixed.contains(entry.first)) names.push_back("--set " + entry.first);
+  }
+  return names.empty() ? "" : fmt::format(", without {}", fmt::join(names, " and "));
+}
+
+/// Two calibrations can tell a local rate from the age of the root where the sequences alone cannot.
+bool can_be_fitted(const FitJob& job, const Dataset& data) {
+  try {
+    return job.model->make_objective(job.analysis(data)) != nullptr;
+  } catch (const InputError&) {
+    return false;
+  }
+}
+
 /// The fit under a clock keeps the model's name. It is tested against free lengths and, if local, a global clock.
-void add_with_clock_tests(FitJob job, std::vector<FitJob>& jobs) {
+/// Several calibrations also fix the ratios of ages, so the clock is tested without them, and they by themselves.
+void add_with_clock_tests(FitJob job, const Request& request, const Dataset& data, std::vector<FitJob>& jobs) {
   const std::string clock = clock_of(job.settings);
-  const auto under = [&](const char* other, std::string_view ending) {
+  if (clock != "global" && clock != "local") return jobs.push_back(std::move(job));
+  const auto under = [&](const std::string& other, std::string_view ending, bool calibrated) {
     FitJob test{job.name + std::string(ending), job.model, job.settings, job.fixed, {}, Role::kClockTest};
-    test.settings["clock"] = std::string(other);
-    std::erase_if(test.fixed, [](const auto& entry) { return entry.first.starts_with("clock_rate_"); });
-    test.options = fmt::format("--model {} --clock {}", job.name, other);
+    test.settings["clock"] = other;
+    test.keeps_calibrations = calibrated;
+    if (other != "local")
+      std::erase_if(test.fixed, [](const auto& entry) { return entry.first.starts_with("clock_rate_"); });
+    test.options = fmt::format("--model {} --clock {}{}", job.name, other, options_to_leave_out(test, request, data));
     return test;
   };
+  const auto add_above_last = [&](FitJob wider) {
+    wider.start = jobs.back().name;
+    wider.nestings.push_back(same_values(wider.start));
+    jobs.push_back(std::move(wider));
+  };
+  FitJob uncalibrated = under(clock, kUncalibrated, /*calibrated=*/false);
+  const bool fixes_ratios = data.calibrations.size() > 1;
+  const bool tests_ages = fixes_ratios && can_be_fitted(uncalibrated, data);
   if (clock == "local") {
-    jobs.push_back(under("global", kGlobalClock));
-    job.nestings.insert(job.nestings.begin(), same_values(jobs.back().name));
+    jobs.push_back(under("global", kGlobalClock, !tests_ages));
+    std::vector<Nesting>& nestings = tests_ages ? uncalibrated.nestings : job.nestings;
+    nestings.insert(nestings.begin(), same_values(jobs.back().name));
   }
   jobs.push_back(job);
-  if (clock != "global" && clock != "local") return;
-  jobs.push_back(under("none", kNoClock));
-  jobs.back().nestings = {same_values(job.name)};
-  jobs.back().start = job.name;
+  if (tests_ages) add_above_last(std::move(uncalibrated));
+  add_above_last(under("none", fixes_ratios && !tests_ages ? kNoClockOrAges : kNoClock, /*calibrated=*/false));
 }
 
 /// One matrix and its frequencies, with each kind of variation across sites.
@@ -89,7 +128,7 @@ std::vector<FitJob> candidates(const FitJob& asked, const Dataset& data) {
 
 Analysis FitJob::analysis(const Dataset& data) const {
   Analysis result{data, settings, fixed};
-  if (role == Role::kClockTest && name.ends_with(kNoClock)) result.data.calibrations.clear();
+  if (!keeps_calibrations) result.data.calibrations.clear();
   return result;
 }
 
@@ -100,7 +139,7 @@ std::vector<FitJob> plan_fits(Request request, const Dataset& data) {
     const Analysis analysis = analysis_of(request, data);
     FitJob job{model->name, model, analysis.settings, analysis.fixed, model->make_objective(analysis)->nestings()};
     if (model->name != kAutoModel) {
-      add_with_clock_tests(std::move(job), jobs);
+      add_with_clock_tests(std::move(job), request, data, jobs);
     } else if (job.fixed.empty()) {
       return candidates(job, data);
     } else {

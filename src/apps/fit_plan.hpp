@@ -12,6 +12,9 @@ inline constexpr std::string_view kAutoModel = "auto";
 // The endings of the names of the fits that test a clock.
 inline constexpr std::string_view kNoClock = "-no-clock";
 inline constexpr std::string_view kGlobalClock = "-global-clock";
+inline constexpr std::string_view kUncalibrated = "-uncalibrated";
+/// In place of `kNoClock`, where the clock cannot be fitted without its calibrations.
+inline constexpr std::string_view kNoClockOrAges = "-no-clock-or-ages";
 
 /// One maximum to find.
 struct FitJob {
@@ -29,6 +32,7 @@ struct FitJob {
   Role role = Role::kAsked;
   std::string start = {};    ///< An earlier job whose estimates are a good start.
   std::string options = {};  ///< What asks for this fit alone, unless it is asked.
+  bool keeps_calibrations = true;
 
   [[nodiscard]] Analysis analysis(const Dataset& data) const;
 };

@@ -69,6 +69,15 @@ std::vector<RatioTest> of_selection(std::vector<RatioTest> tests) {
   return tests;
 }
 
+/// What a small p rejects, with its verb. Null for a test that needs no such words.
+const char* subject_of_clock_test(const RatioTest& test) {
+  if (test.alternative.ends_with(kNoClock)) return "The clock is";
+  if (test.alternative.ends_with(kNoClockOrAges))
+    return "Taken together, the clock and the calibrations' midpoints are";
+  return test.alternative == test.null + std::string(kUncalibrated) ? "Given the clock, the calibrations' midpoints are"
+                                                                    : nullptr;
+}
+
 /// A model has to pass all its tests.
 double largest_p(std::span<const RatioTest> tests) { return std::ranges::max(tests, {}, &RatioTest::p).p; }
 
@@ -193,8 +202,8 @@ std::string test_report(std::span<const Fit> fits, const SummaryOptions& options
       text += fmt::format("{} against {}: statistic {:.2f}, df {}, p = {:.3g}, {}significant at {}\n", test.alternative,
                           test.null, test.statistic, test.degrees, test.p, test.p < kSignificant ? "" : "not ",
                           kSignificant);
-      if (test.alternative.ends_with(kNoClock))
-        text += fmt::format("  The clock is {}rejected.\n", test.p < kSignificant ? "" : "not ");
+      if (const char* subject = subject_of_clock_test(test))
+        text += fmt::format("  {} {}rejected.\n", subject, test.p < kSignificant ? "" : "not ");
     }
     text += sites_in_words(fit, of_selection(tests), options) + tested_sites_in_words(fit, options);
   }

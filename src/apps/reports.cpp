@@ -144,8 +144,8 @@ std::string page_of_fits(const std::string& alignment, const Dataset& data, std:
   for (const Fit& fit : fits) {
     // The candidates of auto, and the fits that test a clock, go by the model that they vary.
     const Facts::value_type model(
-        "model",
-        fit.model.substr(0, std::min({fit.model.find('+'), fit.model.find(kNoClock), fit.model.find(kGlobalClock)})));
+        "model", fit.model.substr(0, std::min({fit.model.find('+'), fit.model.find(kNoClock),
+                                               fit.model.find(kGlobalClock), fit.model.find(kUncalibrated)})));
     if (std::ranges::count(facts, model) == 0) facts.push_back(model);
     tables[fit.model + "/tree.tsv"] = topology_table(fitted_tree(fit, data.tree));
   }

@@ -60,6 +60,28 @@ TEST_F(SequenceCommands, TestClocksAndWriteAges) {
   EXPECT_NEAR(std::stod(root.at("age")), 0.4, 4 * std::stod(root.at("standard_error")));
 }
 
+TEST_F(SequenceCommands, TestTheClockApartFromItsCalibrations) {
+  const std::string local = fit_ + "--force --model k80 --gamma 4 --clock local --foreground ";
+  succeed(local + "a");
+  const std::vector<Row> plain = read_rows(folder_ / "out/tests.tsv");
+  // The true ratio of these ages is 3 to 4.
+  put_bytes(folder_ / "ages.tsv", "Taxon1\tTaxon2\tLowerBound\tUpperBound\na\te\t90\t110\na\td\t9\t11\n");
+  EXPECT_THAT(succeed(local + "a --calibrations ages.tsv").out, testing::HasSubstr("midpoints are rejected"));
+  const std::vector<Row> tests = read_rows(folder_ / "out/tests.tsv");
+  ASSERT_EQ(tests.size(), 3);
+  for (const std::size_t row : {0, 1}) {
+    EXPECT_EQ(tests[2 * row].at("df"), plain.at(row).at("df"));
+    EXPECT_NEAR(std::stod(tests[2 * row].at("statistic")), std::stod(plain.at(row).at("statistic")), 0.01);
+  }
+  EXPECT_EQ(tests[1].at("null") + ' ' + tests[1].at("alternative") + ' ' + tests[1].at("df"), "k80 k80-uncalibrated 1");
+  EXPECT_THAT(bytes_of(folder_ / "out/ranking.tsv"),
+              testing::HasSubstr("--model k80 --clock none, without --calibrations and --foreground\n"));
+
+  // Without the calibrations, the rate of this branch is confounded with the age of the root.
+  EXPECT_THAT(succeed(local + "e --calibrations ages.tsv").out,
+              testing::AllOf(testing::HasSubstr("Taken together"), testing::Not(testing::HasSubstr("The clock is"))));
+}
+
 TEST_F(SequenceCommands, WriteEstimatesThatGiveTheirLikelihood) {
   const std::string model = "--model hky85 --partitions codon-positions --separate all";
   succeed(fit_ + model);

@@ -11,7 +11,7 @@ const testsOf = (model) =>
   table("tests")
     .records()
     .filter((test) => test.alternative === model);
-const isClockTest = (test) => test.alternative.endsWith("-no-clock") || test.null.endsWith("-global-clock");
+const isClockTest = (test) => /-no-clock|-uncalibrated/.test(test.alternative) || test.null.endsWith("-global-clock");
 const isPreferred = (model) => {
   const tests = testsOf(model).filter((test) => !isClockTest(test));
   return tests.length > 0 && tests.every((test) => number(test.p) < SIGNIFICANT);
@@ -22,9 +22,13 @@ const ranking = () => (fact("alphabet") === "codon" ? undefined : table("ranking
 
 function testInWords(test) {
   const [significant, p] = [number(test.p) < SIGNIFICANT, `(p = ${shown(number(test.p))})`];
-  return test.alternative.endsWith("-no-clock")
-    ? `Under ${test.null}, the ${fact("clock")} clock is ${significant ? "" : "not "}rejected ${p}.`
-    : `${test.alternative} ${significant ? "fits" : "does not fit"} significantly better than ${test.null} ${p}.`;
+  const [clock, verdict] = [`the ${fact("clock")} clock`, `${significant ? "" : "not "}rejected ${p}`];
+  if (test.alternative.endsWith("-no-clock")) return `Under ${test.null}, ${clock} is ${verdict}.`;
+  if (test.alternative.endsWith("-no-clock-or-ages"))
+    return `Under ${test.null}, ${clock} and the calibrations' midpoints, taken together, are ${verdict}.`;
+  if (test.alternative === `${test.null}-uncalibrated`)
+    return `Under ${test.null} and ${clock}, the calibrations' midpoints are ${verdict}.`;
+  return `${test.alternative} ${significant ? "fits" : "does not fit"} significantly better than ${test.null} ${p}.`;
 }
 
 function bestInWords(criterion) {
@@ -103,7 +107,8 @@ section(
     dataTable(parent, "estimate-table", new Table(["quantity", ...models], [...byQuantity.values()]), 25);
     for (const model of models.filter((one) => table(`${one}/nodes`))) {
       const nodes = table(`${model}/nodes`);
-      parent.append("h3").text(`Ages under ${model}${fact("calibrations") ? "" : `, in ${lengthUnit()}`}`);
+      const calibrated = fittedValue(model, "clock_rate") !== "NA";
+      parent.append("h3").text(`Ages under ${model}${calibrated ? "" : `, in ${lengthUnit()}`}`);
       const inner = nodes.rows.filter(([, first, last]) => first !== last);
       dataTable(parent, `age-table-${models.indexOf(model)}`, new Table(nodes.columns, inner));
     }
