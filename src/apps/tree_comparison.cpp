@@ -8,6 +8,7 @@
 
 #include "codonbayes/data/complete_sites.hpp"
 #include "codonbayes/fit/tree_tests.hpp"
+#include "codonbayes/summary/inner_results.hpp"
 #include "fit_command.hpp"
 #include "fit_extras.hpp"
 #include "request.hpp"
@@ -86,6 +87,8 @@ void compare_trees(Request request, Dataset data, std::span<const Tree> trees, c
                    {"resamples", std::to_string(kTreeResamples)},
                    {"seed", std::to_string(seed)}}};
   if (!force) refuse_other_results(folder, results.fingerprint);
+  Results unfinished{{}, results.fingerprint, results.facts};
+  unfinished.facts.emplace_back("finished", "no");
 
   std::map<std::string, std::vector<std::vector<double>>> by_model;
   std::string& headings = results.files["site_likelihoods.tsv"] = "model\tsite";
@@ -98,6 +101,7 @@ void compare_trees(Request request, Dataset data, std::span<const Tree> trees, c
     const std::string name = fmt::format("tree{}", tree + 1);
     headings += '\t' + name;
     const std::vector<Fit> fits = fit_command(request, data, folder / name, /*with_page=*/true);
+    record_inner_results(folder, name, unfinished, force);
     for (Request alone = request; const Model* model : request.models) {
       alone.model = model;
       const Fit& fit = *std::ranges::find(fits, model->name, &Fit::model);

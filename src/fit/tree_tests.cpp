@@ -10,7 +10,7 @@
 namespace codonbayes {
 namespace {
 
-/// Log-likelihoods that are closer than this are a tie.
+/// Room for rounding in the sums of a resample.
 constexpr double kSameLikelihood = 1e-5;
 
 /// Adds one resample to the counts in `p_sh` and `support`. `sums` are its log-likelihoods.
@@ -66,16 +66,33 @@ void resample_sites(const std::vector<std::vector<double>>& log_likelihoods,
   }
 }
 
-}  // namespace
-
-std::vector<TreeTest> test_trees(const std::vector<std::vector<double>>& log_likelihoods,
-                                 const std::vector<std::vector<std::size_t>>& strata, std::uint64_t seed) {
-  std::vector<std::size_t> sites;
-  for (const std::vector<std::size_t>& stratum : strata) sites.insert(sites.end(), stratum.begin(), stratum.end());
-  std::vector<TreeTest> tests(log_likelihoods.size());
-  for (std::size_t tree = 0; tree < tests.size(); ++tree) {
-    for (const std::size_t site : sites) tests[tree].log_likelihood += log_likelihoods[tree][site];
+/// A fit that is d short of its maximum has errors at the sites whose squares sum to about 2 d. In a resample they add
+/// up to far more than d, so ties have to be found before resampling.
+bool is_same_fit(const std::vector<double>& first, const std::vector<double>& second,
+                 const std::vector<std::size_t>& sites) {
+  constexpr double kFitAccuracy = 0.01;
+  double sum = 0;
+  double squares = 0;
+  for (const std::size_t site : sites) {
+    sum += first[site] - second[site];
+    squares += std::pow(first[site] - second[site], 2);
+    if (!(squares < 2 * kFitAccuracy)) return false;
   }
+  return std::abs(sum) < kFitAccuracy;
+}
+
+double sum_over(const std::vector<double>& values, const std::vector<std::size_t>& sites) {
+  double sum = 0;
+  for (const std::size_t site : sites) sum += values[site];
+  return sum;
+}
+
+std::vector<TreeTest> test_distinct_trees(const std::vector<std::vector<double>>& log_likelihoods,
+                                          const std::vector<std::vector<std::size_t>>& strata,
+                                          const std::vector<std::size_t>& sites, std::uint64_t seed) {
+  std::vector<TreeTest> tests(log_likelihoods.size());
+  for (std::size_t tree = 0; tree < tests.size(); ++tree)
+    tests[tree].log_likelihood = sum_over(log_likelihoods[tree], sites);
   const std::size_t best = std::ranges::max_element(tests, {}, &TreeTest::log_likelihood) - tests.begin();
   for (std::size_t tree = 0; tree < tests.size(); ++tree) {
     TreeTest& test = tests[tree];
@@ -89,6 +106,29 @@ std::vector<TreeTest> test_trees(const std::vector<std::vector<double>>& log_lik
   }
   resample_sites(log_likelihoods, strata, seed, tests);
   tests[best].p_kh = tests[best].p_sh = NAN;
+  return tests;
+}
+
+}  // namespace
+
+std::vector<TreeTest> test_trees(const std::vector<std::vector<double>>& log_likelihoods,
+                                 const std::vector<std::vector<std::size_t>>& strata, std::uint64_t seed) {
+  std::vector<std::size_t> sites;
+  for (const std::vector<std::size_t>& stratum : strata) sites.insert(sites.end(), stratum.begin(), stratum.end());
+  std::vector<std::vector<double>> distinct;
+  std::vector<std::size_t> kinds;
+  for (const std::vector<double>& values : log_likelihoods) {
+    const auto is_same = [&](const std::vector<double>& other) { return is_same_fit(values, other, sites); };
+    kinds.push_back(std::ranges::find_if(distinct, is_same) - distinct.begin());
+    if (kinds.back() == distinct.size()) distinct.push_back(values);
+  }
+  const std::vector<TreeTest> by_kind = test_distinct_trees(distinct, strata, sites, seed);
+  std::vector<TreeTest> tests;
+  for (std::size_t tree = 0; tree < kinds.size(); ++tree) {
+    TreeTest& test = tests.emplace_back(by_kind[kinds[tree]]);
+    test.log_likelihood = sum_over(log_likelihoods[tree], sites);
+    test.support /= static_cast<double>(std::ranges::count(kinds, kinds[tree]));
+  }
   return tests;
 }
 

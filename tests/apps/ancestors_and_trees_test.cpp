@@ -81,6 +81,35 @@ TEST_F(FitExtras, ComparesTheDeclaredTreesWithTheLikelihoodsOfTheirFits) {
   refuse(command + "--model m0 --compare-trees --force", "tree 2");
 }
 
+TEST_F(FitExtras, ReplacingAComparisonRemovesOnlyItsOwnFilesFromTheFoldersOfItsTrees) {
+  simulate();
+  put_bytes(folder_ / "four.nwk", "((a,b),c,(d,e));\n((a,c),b,(d,e));\n((a,d),b,(c,e));\n((a,e),b,(c,d));\n");
+  const std::string fit = "codonbayes fit --model k80 --force sim/alignment.fasta ";
+  succeed(fit + "four.nwk --compare-trees -o out");
+  succeed(fit + "tree.nwk -o out/tree4");
+  put_bytes(folder_ / "out/tree2/notes.txt", "mine");
+  succeed(fit + "trees.nwk --compare-trees -o out");
+  EXPECT_EQ(succeed("ls -d out/tree*/ out/*/fits.tsv | grep -c tree[124]").out, "6\n");
+  EXPECT_FALSE(exists(folder_ / "out/tree3"));
+  EXPECT_THAT(succeed("codonbayes fit --model k80 sim/alignment.fasta trees.nwk --compare-trees -o out").err,
+              testing::Not(testing::HasSubstr("Fitted")));
+
+  succeed(fit + "tree.nwk -o out");
+  EXPECT_EQ(succeed("ls -d out/tree* out/tree2/* out/*/fits.tsv | LC_ALL=C sort").out,
+            "out/tree2\nout/tree2/notes.txt\nout/tree4\nout/tree4/fits.tsv\n");
+}
+
+TEST_F(FitExtras, SharesTheSupportOfOneTopologyEquallyAmongItsCopies) {
+  simulate();
+  put_bytes(folder_ / "same.nwk", "((a,b),c,(d,e));\n((((a,b),c),d),e);\n((a,c),b,(d,e));\n(b,(c,(e,d)),a);\n");
+  succeed("codonbayes fit --model hky85 --gamma 4 sim/alignment.fasta same.nwk --compare-trees -o out");
+  const std::vector<Row> tests = read_rows(folder_ / "out/tree_tests.tsv");
+  for (const int tree : {0, 1, 3}) {
+    EXPECT_NEAR(std::stod(tests.at(tree).at("p_rell")), (1 - std::stod(tests.at(2).at("p_rell"))) / 3, 1e-4);
+    EXPECT_EQ(tests.at(tree).at("p_kh"), "NA");
+  }
+}
+
 TEST_F(FitExtras, KeepsTheLengthsOfTheTree) {
   simulate();
   const std::string inputs = " sim/alignment.fasta tree.nwk --model m0 --set kappa=2 ";
