@@ -262,7 +262,10 @@ PairEstimate PairCounting::yn00(const CodonPairs& pairs, const PairTally& tally,
   }
   PairEstimate estimate{.kappa = kappa, .nonsynonymous_sites = seen[1].sites, .synonymous_sites = seen[0].sites};
   const NucleotideDistance dn = yn00_distance(seen[1], estimate.status);
+  const bool dn_is_fallback = estimate.status != PairStatus::kOk;
   set_distances(dn, yn00_distance(seen[0], estimate.status), estimate);
+  // A fallback understates its distance, and the status of a saturated pair cannot say so.
+  if (dn_is_fallback && !std::isfinite(estimate.ds)) estimate.dn = estimate.dn_error = NAN;
   estimate.length = (estimate.ds * seen[0].sites + estimate.dn * seen[1].sites) / pairs.codons;
   return estimate;
 }

@@ -26,6 +26,7 @@ class PairwiseDistances::Methods {
       estimate.codons = static_cast<std::size_t>(pairs.codons);
       if (std::isfinite(estimate.ds)) estimate.omega = estimate.dn / estimate.ds;
       estimate.status = std::max(estimate.status, status_of(estimate, /*has_dn=*/method != PairMethod::kFourfold));
+      if (estimate.status > PairStatus::kNearlySaturated) keep_only_reliable(estimate);
       return estimate;
     });
     return estimates;
@@ -37,6 +38,13 @@ class PairwiseDistances::Methods {
     if (!std::isfinite(estimate.ds) || (has_dn && !std::isfinite(estimate.dn))) return PairStatus::kSaturated;
     const bool is_far = estimate.ds > kNearlySaturated || estimate.dn > kNearlySaturated;
     return is_far ? PairStatus::kNearlySaturated : PairStatus::kOk;
+  }
+
+  /// The status of such a pair cannot also warn of a far dN. Where dN is what saturates, the codons are as good as
+  /// unrelated, and which differences are synonymous is chance.
+  static void keep_only_reliable(PairEstimate& estimate) {
+    estimate.ds = estimate.ds_error = estimate.omega = NAN;
+    if (estimate.dn > kNearlySaturated) estimate.dn = estimate.dn_error = NAN;
   }
 
   [[nodiscard]] double mean_kappa() const {

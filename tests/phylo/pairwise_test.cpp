@@ -166,6 +166,30 @@ TEST(Pairwise, MarksSaturationAndKeepsTheOtherDistance) {
   }
 }
 
+TEST(Pairwise, KeepsNoDistanceOfUnrelatedSequencesThatLooksReliable) {
+  Stream random = Randomness(3, 0, 0).stream();
+  const dense::Matrix transitions = pair_transitions({}, 200, 1, 1);
+  int saturated = 0;
+  for (int pair = 0; pair < 300; ++pair) {
+    const Alignment alignment = simulated_pair({}, transitions, 100, random);
+    for (const PairEstimate& found :
+         PairwiseDistances(alignment, {}, {{PairMethod::kNg86, PairMethod::kLpb93}}).between(0, 1)) {
+      if (found.status != PairStatus::kSaturated) continue;
+      ++saturated;
+      EXPECT_FALSE(found.dn > kNearlySaturated || std::isfinite(found.ds)) << pair;
+    }
+  }
+  EXPECT_GT(saturated, 100);
+}
+
+// The pair is random. F84 has no solution for its dN, and the fallback would give 1.62.
+TEST(Pairwise, KeepsNoFallbackOfYn00InASaturatedPair) {
+  const Pair letters{"CGATACTATGAGCTACACGTGTTTATCGGGGGGGGAAACGACATA", "AGTGATGCTGCGGTCGGGCTAAAGGTTTCATCAGCAAAGAGTACG"};
+  const PairEstimate found = estimate_pair(aligned_pair(letters), PairMethod::kYn00);
+  EXPECT_EQ(found.status, PairStatus::kSaturated);
+  EXPECT_FALSE(std::isfinite(found.dn) || std::isfinite(found.dn_error));
+}
+
 TEST(Pairwise, MarksAnOmegaThatOnlyItsBoundKeepsFinite) {
   Pair letters{kMitochondrialPair[0], kMitochondrialPair[0]};
   letters[1][4] = 'C';
