@@ -25,6 +25,7 @@
 #include "fit_command.hpp"
 #include "fit_ranking.hpp"
 #include "fit_tables.hpp"
+#include "idle_options.hpp"
 #include "request.hpp"
 #include "run_setup.hpp"
 #include "signals.hpp"
@@ -164,6 +165,7 @@ BatchAnalysis::BatchAnalysis(Request& request) : samples_(asks_to_sample(request
   const Dataset whole = load_tree_alone(files, sites, request.notices);
   tell_of_marks(request, whole.tree);
   tell_of_tables(request, whole, !samples_);
+  if (samples_) refuse_idle_dating_options(request, whole);
   if (reads_marks(request)) marks_ = describe_marks(whole.tree);
   (void)chosen_reference(request, whole);
 

@@ -16,6 +16,7 @@
 #include "codonbayes/summary/summary.hpp"
 #include "fit_command.hpp"
 #include "fit_extras.hpp"
+#include "idle_options.hpp"
 #include "prediction_commands.hpp"
 #include "random_tree.hpp"
 #include "reports.hpp"
@@ -34,6 +35,7 @@ Analysis load_analysis(Request& request) {
   Analysis analysis = analysis_of(request, load_dataset(files, request.notices));
   tell_of_marks(request, analysis.data.tree);
   tell_of_tables(request, analysis.data, /*fits=*/false);
+  refuse_idle_dating_options(request, analysis.data);
   print_notices(request);
   return analysis;
 }
@@ -163,6 +165,7 @@ int perform_simulate(Request& request) {
   const std::uint64_t seed = new_run({}, run_options(request)).run.seed;  // Given or drawn, as for a run.
   const Analysis analysis = analysis_of(request, load_for_simulation(request, seed));
   tell_of_marks(request, analysis.data.tree);
+  refuse_idle_dating_options(request, analysis.data);
   print_notices(request);
 
   Results results;

@@ -10,11 +10,11 @@
 
 #include "clock_moves.hpp"
 #include "codonbayes/blocks/branches.hpp"
-#include "codonbayes/blocks/layout_options.hpp"
 #include "codonbayes/data/alphabet.hpp"
 #include "codonbayes/numeric/parallel.hpp"
 #include "codonbayes/phylo/mixture_simulation.hpp"
 #include "dated_likelihood.hpp"
+#include "fixed_rows.hpp"
 
 namespace codonbayes {
 namespace {
@@ -25,28 +25,6 @@ std::vector<Alignment> sites_by_partition(const Dataset& data) {
   parts.reserve(data.partitions.size());
   for (const Partition& partition : data.partitions) parts.push_back(select_sites(data.alignment, partition.sites));
   return parts;
-}
-
-/// Given frequencies are a parameter that is fixed, and what is given once holds for each partition.
-DatingAnalysis with_fixed_values_spread(DatingAnalysis analysis) {
-  Arrays exchanges;
-  exchanges.insert(analysis.fixed.extract("exchangeabilities"));
-  expand_arrays(analysis.model.rates, exchanges);
-  analysis.fixed.merge(exchanges);
-  const Separation separate(analysis.settings, "all");
-  for (auto& [name, values] : analysis.fixed) {
-    const bool is_simplex = name.ends_with("_frequencies");
-    if (is_simplex) analysis.model.frequencies = SequenceModel::Frequencies::kEstimated;
-    bool is_separate = separate.exchangeabilities;
-    if (name == "rate" || name == "sigma2") is_separate = true;
-    if (name == "alpha" || name == "p_invariant") is_separate = separate.gamma;
-    if (is_simplex) is_separate = separate.frequencies;
-    if (!is_separate || std::ssize(values) != (is_simplex ? state_count(analysis.model.rates.alphabet) : 1)) continue;
-    const std::vector<double> row = values;
-    for (std::size_t more = 1; more < analysis.data.partitions.size(); ++more)
-      values.insert(values.end(), row.begin(), row.end());
-  }
-  return analysis;
 }
 
 Declarations& with_dating_dimensions(Declarations& declared, const Dataset& data) {
@@ -61,7 +39,7 @@ Declarations& with_dating_dimensions(Declarations& declared, const Dataset& data
 /// Each update runs the cheap moves against stand-ins for the likelihoods, and then tests the result on the exact ones.
 class DatingSampler final : public DeclaredSampler {
  public:
-  DatingSampler(DatingAnalysis analysis, ChainKey key)
+  DatingSampler(DatingAnalysis analysis, const OpenRows& open, ChainKey key)
       : DeclaredSampler(analysis.fixed),
         analysis_(std::move(analysis)),
         key_(key),
@@ -72,7 +50,7 @@ class DatingSampler final : public DeclaredSampler {
         clock_(analysis_.settings, tree(), age_prior_.unit()),
         unrooted_(merge_root_branches(tree())),
         lengths_(tree().size()),
-        parameters_(declare_clock(), analysis_, parts_, DatedLikelihood::length_count(unrooted_)),
+        parameters_(declare_clock(), analysis_, open, parts_, DatedLikelihood::length_count(unrooted_)),
         moves_(declared(), {tree(), ages_, age_prior_, clock_, coordinates(), proxies_}, partitions()) {
     declare_branch_values();
     if (!std::get<bool>(analysis_.settings.at("prior-only"))) declare_likelihood();
@@ -278,6 +256,7 @@ class DatingSampler final : public DeclaredSampler {
       state_ = state_before;
       parameters_.ratios = ratios_before;
     }
+    parameters_.slide_along_ridges(proxies_, stream);
     if (adapting) ++updates_;
   }
 
@@ -355,7 +334,8 @@ bool asks_for_dating(const Settings& settings) {
 }
 
 std::unique_ptr<Sampler> make_dating_sampler(DatingAnalysis analysis, ChainKey key) {
-  return std::make_unique<DatingSampler>(with_fixed_values_spread(std::move(analysis)), key);
+  const OpenRows open = arrange_fixed_rows(analysis);
+  return std::make_unique<DatingSampler>(std::move(analysis), open, key);
 }
 
 std::unique_ptr<Sampler> simulate_dating(DatingAnalysis& analysis, std::uint64_t seed, Tree& dated) {
@@ -365,12 +345,12 @@ std::unique_ptr<Sampler> simulate_dating(DatingAnalysis& analysis, std::uint64_t
   // There is nothing to observe frequencies in.
   if (analysis.model.frequencies == SequenceModel::Frequencies::kObserved)
     analysis.model.frequencies = SequenceModel::Frequencies::kEstimated;
-  analysis = with_fixed_values_spread(std::move(analysis));
-  DatingSampler prior(analysis, {});
+  const OpenRows open = arrange_fixed_rows(analysis);
+  DatingSampler prior(analysis, open, {});
   prior.draw_from_prior(stream);
   prior.simulate_sites(analysis.data.alignment, random);
   dated = prior.dated_tree();
-  auto truth = std::make_unique<DatingSampler>(analysis, ChainKey{});
+  auto truth = std::make_unique<DatingSampler>(analysis, open, ChainKey{});
   truth->adopt(prior, stream);
   return truth;
 }

@@ -211,16 +211,21 @@ void LikelihoodProxy::settle(bool keep) {
   diagonal_change_ = 0;
 }
 
-double LikelihoodProxy::propose(std::vector<double> point) {
+double LikelihoodProxy::evaluate(std::vector<double> point) {
   proposed_.point = std::move(point);
   proposed_.log_likelihood = likelihood_(proposed_.point, proposed_.gradient);
+  return proposed_.log_likelihood - current_.log_likelihood;
+}
+
+double LikelihoodProxy::propose(std::vector<double> point) {
+  const double gain = evaluate(std::move(point));
   for (int at = 0; at < size_; ++at) shift_[at] = (proposed_.point[at] - current_.point[at]) * scales_[at];
   std::vector<double> noise = curved(shift_, 1);
   const double stand_in = dot_product(pull_, shift_) - (1 + tether_) * dot_product(shift_, noise) / 2;
   for (int at = 0; at < size_; ++at)
     noise[at] = (pull_[at] - proposed_.gradient[at] / scales_[at] - (1 + tether_) * noise[at]) / std::sqrt(tether_);
   proposed_.noise = curved(std::move(noise), -0.5);
-  return proposed_.log_likelihood - current_.log_likelihood - stand_in +
+  return gain - stand_in +
          (dot_product(current_.noise, current_.noise) - dot_product(proposed_.noise, proposed_.noise)) / 2;
 }
 

@@ -28,6 +28,7 @@ class LikelihoodProxy {
   LikelihoodProxy(Declarations& declared, const std::string& name, Likelihood likelihood, std::vector<double> ceilings,
                   int lengths, double first_curvature);
 
+  [[nodiscard]] const std::vector<double>& point() const { return current_.point; }
   [[nodiscard]] double log_likelihood() const { return current_.log_likelihood; }
   [[nodiscard]] double proposed_log_likelihood() const { return proposed_.log_likelihood; }
 
@@ -47,7 +48,9 @@ class LikelihoodProxy {
   /// Evaluates the likelihood where the kernel has ended, and returns the log ratio of the test.
   [[nodiscard]] double propose(std::vector<double> point);
   void accept();
-  /// Takes a proposal that the test did not pass, as warm-up may.
+  /// For a move that does without the stand-in: returns what the point gains in the exact log-likelihood.
+  double evaluate(std::vector<double> point);
+  /// Takes the point of such a move or, as warm-up may, a proposal that the test did not pass.
   void force();
 
  private:

@@ -8,32 +8,9 @@
 #include "codonbayes/core/error.hpp"
 #include "codonbayes/data/alphabet.hpp"
 #include "coordinates.hpp"
+#include "fixed_by_partition.hpp"
 
 namespace codonbayes {
-namespace {
-
-/// As `--set` leaves it.
-std::string without_hyphens(std::string name) {
-  std::ranges::replace(name, '-', '_');
-  return name;
-}
-
-Arrays fixed_for_part(const Arrays& fixed, const std::vector<PartitionedData::Part>& parts, std::size_t part) {
-  Arrays own;
-  const std::string suffix = without_hyphens(parts[part].suffix);
-  for (const auto& [name, values] : fixed) {
-    const auto is_for = [&given = name](const auto& one) { return given.ends_with(without_hyphens(one.suffix)); };
-    const bool is_array = name.ends_with("frequencies") || name == "exchangeabilities";
-    if (parts.size() > 1 && name.ends_with(suffix)) {
-      own[name.substr(0, name.size() - suffix.size())] = values;
-    } else if (parts.size() == 1 || !name.ends_with(']') || std::ranges::none_of(parts, is_for)) {
-      own.emplace(name, !is_array && values.size() == parts.size() ? std::vector{values[part]} : values);
-    }
-  }
-  return own;
-}
-
-}  // namespace
 
 PartitionedData::PartitionedData(const Dataset& data, const Settings& settings, const Arrays& fixed)
     : whole(data), separate(settings, "rates") {
@@ -68,8 +45,9 @@ PartitionedData::PartitionedData(const Dataset& data, const Settings& settings, 
   Arrays of_parts;
   for (const auto& entry : fixed)
     (clock == Clock::kLocal && entry.first.starts_with("clock_rate_") ? fixed_for_clock : of_parts).insert(entry);
+  std::vector<Arrays> by_part = fixed_by_partition(of_parts, data);
   for (std::size_t part = 0; part < parts.size(); ++part) {
-    parts[part].fixed = fixed_for_part(of_parts, parts, part);
+    parts[part].fixed = std::move(by_part[part]);
     if (!separate.rates || !parts[part].fixed.contains("partition_rate")) continue;
     const std::vector<double> rate = parts[part].fixed.extract("partition_rate").mapped();
     fixed_rates.push_back(rate.size() == 1 ? rate[0] : 0);

@@ -12,6 +12,7 @@
 #include "codonbayes/core/error.hpp"
 #include "codonbayes/data/alphabet.hpp"
 #include "codonbayes/numeric/moves.hpp"
+#include "codonbayes/numeric/parallel.hpp"
 
 namespace codonbayes {
 
@@ -23,7 +24,8 @@ std::vector<Option> SubstitutionParameters::options() {
 }
 
 SubstitutionParameters::SubstitutionParameters(Declarations& declared, const DatingAnalysis& analysis,
-                                               std::span<const Alignment> parts, int first_coordinate)
+                                               const OpenRows& open, std::span<const Alignment> parts,
+                                               int first_coordinate)
     : partitions_(static_cast<int>(parts.size())),
       states_(state_count(analysis.model.rates.alphabet)),
       is_strand_symmetric_(analysis.model.rates.strand_symmetric),
@@ -46,27 +48,30 @@ SubstitutionParameters::SubstitutionParameters(Declarations& declared, const Dat
   const auto rows = [&](bool is_separate) { return is_separate ? partitions_ : 1; };
   for (const auto& [name, typical] : model.rates.parameters) {
     const bool is_kappa = name.starts_with("kappa");
-    declare(declared, {name, is_kappa ? "transition bias" : "relative exchangeability"},
+    declare(declared, open, {name, is_kappa ? "transition bias" : "relative exchangeability"},
             {is_kappa ? Role::kKappa : Role::kExchange, rows(separate.exchangeabilities), 1, typical});
   }
   if (model.gamma_classes > 1)
-    declare(declared, {"alpha", "shape of the gamma law of rates across sites"}, {Role::kAlpha, rows(separate.gamma)});
+    declare(declared, open, {"alpha", "shape of the gamma law of rates across sites"},
+            {Role::kAlpha, rows(separate.gamma)});
   if (model.invariant)
-    declare(declared, {"p_invariant", "share of invariant sites"}, {Role::kInvariant, rows(separate.gamma), 1, 0.2});
+    declare(declared, open, {"p_invariant", "share of invariant sites"},
+            {Role::kInvariant, rows(separate.gamma), 1, 0.2});
 
   if (model.frequencies == SequenceModel::Frequencies::kEstimated) {
     const bool is_dna = model.rates.alphabet == Alphabet::kNucleotide;
     const std::string dimension = is_dna ? "nucleotide" : "amino_acid";
     declared.dimension(dimension, letter_labels(is_dna ? kNucleotideLetters : kAminoAcidLetters));
-    declare(declared, {dimension + "_frequencies", "equilibrium frequency", "", {dimension}},
+    declare(declared, open, {dimension + "_frequencies", "equilibrium frequency", "", {dimension}},
             {Role::kFrequencies, rows(separate.frequencies), is_strand_symmetric_ ? 2 : states_});
   }
+  find_ridges();
   steps_.assign(free_.size(), AdaptiveStep::kFirst);
   declared.hidden("substitution_ratios", ratios);
   declared.hidden("substitution_steps", steps_);
 }
 
-void SubstitutionParameters::declare(Declarations& declared, Variable variable, Group group) {
+void SubstitutionParameters::declare(Declarations& declared, const OpenRows& open, Variable variable, Group group) {
   const bool is_simplex = group.role == Role::kFrequencies;
   const int cells = is_simplex ? states_ : 1;
   const std::string name = variable.name;
@@ -81,7 +86,8 @@ void SubstitutionParameters::declare(Declarations& declared, Variable variable, 
   group.reported.assign(static_cast<std::size_t>(group.rows) * cells, group.typical);
   Group& kept = groups_.emplace_back(std::move(group));
   const bool is_free = declared.parameter(std::move(variable), kept.reported, Domain::kPositive);
-  if (is_free) {
+  const auto first_open = open.lower_bound({name, 0});
+  if (is_free || (first_open != open.end() && first_open->first == name)) {
     kept.coordinate = static_cast<int>(ceilings_.size());
     ceilings_.insert(ceilings_.end(), kept.width, kept.is_share() ? 1 : INFINITY);
   }
@@ -92,10 +98,19 @@ void SubstitutionParameters::declare(Declarations& declared, Variable variable, 
     if (kept.role == Role::kInvariant && given[0] >= 1)
       throw InputError({"--set " + name}, fmt::format("{} cannot be {}", name, given[0]), "give a share below 1");
     for (int column = 0; column < kept.width; ++column) {
-      if (is_free) free_.push_back({&kept, row, column});
+      if (is_free || open.contains({name, row})) free_.push_back({&kept, row, column});
       const double value = is_simplex && is_strand_symmetric_ ? given[column] + given[3 - column] : given[column];
       ratios.push_back(kept.role == Role::kInvariant ? value / (1 - value) : value);
     }
+  }
+}
+
+void SubstitutionParameters::find_ridges() {
+  std::vector<int> alphas(partitions_, -1);  // They are declared first.
+  for (const auto& [group, row, column] : free_) {
+    if (group->role == Role::kAlpha) alphas[row] = group->start_of(row);
+    if (group->role == Role::kInvariant && alphas[row] >= 0)
+      ridges_.push_back({alphas[row], group->start_of(row), row, group->rows > 1 ? row + 1 : partitions_});
   }
 }
 
@@ -195,6 +210,57 @@ void SubstitutionParameters::sweep(std::deque<LikelihoodProxy>& proxies, bool ba
     for (int partition = row; partition < last; ++partition) proxies[partition].settle(accepted);
     if (!accepted) ratio = before;
     AdaptiveStep::adapt(steps_[index], accepted, adaptation);
+  }
+}
+
+// The rates have the mean square m(alpha) / (1 - p), which the move keeps. It is a symmetric step in log alpha that
+// scales 1 - p by m' / m, so in the log odds its Jacobian is p / p'.
+double SubstitutionParameters::propose_slide(const Ridge& ridge, Stream& stream) {
+  const auto squares = [&](double shape) {
+    const std::vector<double> rates = gamma_rates(shape, models_.front().model().gamma_classes);
+    return std::inner_product(rates.begin(), rates.end(), rates.begin(), 0.0);
+  };
+  double& alpha = ratios[ridge.alpha];
+  double& odds = ratios[ridge.invariant];
+  // Many data shorten the ridge, so the steps have many sizes.
+  const double size = 1.5 * std::pow(20, -std::pow(stream.uniform(), 2));
+  const double new_alpha = alpha * std::exp(size * bactrian_step(stream));
+  const double new_odds = (1 + odds) * squares(alpha) / squares(new_alpha) - 1;
+  if (!(new_odds > 0)) return -HUGE_VAL;
+  const auto log_density = [&] {
+    // The uniform prior has the density p (1 - p) in the log odds, and the Jacobian cancels its p.
+    return alpha_prior_.log_density({&alpha, 1}) - std::log1p(odds);
+  };
+  const double before = log_density();
+  alpha = new_alpha;
+  odds = new_odds;
+  return log_density() - before;
+}
+
+void SubstitutionParameters::slide_along_ridges(std::deque<LikelihoodProxy>& proxies, Stream& stream) {
+  if (ridges_.empty()) return;
+  const std::vector<double> before = ratios;
+  const auto end_of = [&](const Ridge& ridge) { return std::min(ridge.end, static_cast<int>(proxies.size())); };
+  std::vector<double> log_ratios;
+  std::vector<int> moved;
+  for (const Ridge& ridge : ridges_) {
+    if (!std::isfinite(log_ratios.emplace_back(propose_slide(ridge, stream)))) continue;
+    for (int partition = ridge.first; partition < end_of(ridge); ++partition) moved.push_back(partition);
+  }
+  std::vector<double> gains(proxies.size());
+  parallel_for(moved.size(), [&](std::size_t at) {
+    std::vector<double> point = proxies[moved[at]].point();
+    write_point(moved[at], point);
+    gains[moved[at]] = proxies[moved[at]].evaluate(std::move(point));
+  });
+  for (std::size_t at = 0; at < ridges_.size(); ++at) {
+    const Ridge& ridge = ridges_[at];
+    for (int partition = ridge.first; partition < end_of(ridge); ++partition) log_ratios[at] += gains[partition];
+    if (stream.accept(log_ratios[at])) {
+      for (int partition = ridge.first; partition < end_of(ridge); ++partition) proxies[partition].force();
+    } else {
+      for (const int place : {ridge.alpha, ridge.invariant}) ratios[place] = before[place];
+    }
   }
 }
 

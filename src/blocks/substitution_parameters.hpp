@@ -9,6 +9,7 @@
 #include "clock_prior.hpp"
 #include "codonbayes/blocks/dating.hpp"
 #include "codonbayes/blocks/declarations.hpp"
+#include "fixed_rows.hpp"
 #include "likelihood_proxy.hpp"
 #include "sequence_parameters.hpp"
 
@@ -21,8 +22,8 @@ class SubstitutionParameters {
   [[nodiscard]] static std::vector<Option> options();
 
   /// `parts` has each partition's sites. The coordinates are numbered from `first_coordinate`.
-  SubstitutionParameters(Declarations& declared, const DatingAnalysis& analysis, std::span<const Alignment> parts,
-                         int first_coordinate);
+  SubstitutionParameters(Declarations& declared, const DatingAnalysis& analysis, const OpenRows& open,
+                         std::span<const Alignment> parts, int first_coordinate);
 
   /// Of all coordinates, from 0.
   [[nodiscard]] const std::vector<double>& ceilings() const { return ceilings_; }
@@ -34,6 +35,9 @@ class SubstitutionParameters {
   void draw_from_prior(Stream& stream);
   /// As `ClockMoves::sweep`.
   void sweep(std::deque<LikelihoodProxy>& proxies, bool backwards, double adaptation, Stream& stream);
+  /// Moves alpha and the share of invariant sites together, against the exact likelihoods. The data fix little more
+  /// than the variance of the rates across sites, which leaves a ridge too curved for a quadratic stand-in.
+  void slide_along_ridges(std::deque<LikelihoodProxy>& proxies, Stream& stream);
   /// Brings the declared values up to date with the ratios.
   void report();
 
@@ -67,8 +71,18 @@ class SubstitutionParameters {
     int row;
     int column;
   };
+  /// The places in `ratios` of a free alpha and a free share of invariant sites, and the partitions that have them.
+  struct Ridge {
+    int alpha;
+    int invariant;
+    int first;
+    int end;
+  };
 
-  void declare(Declarations& declared, Variable variable, Group group);
+  void declare(Declarations& declared, const OpenRows& open, Variable variable, Group group);
+  void find_ridges();
+  /// Changes the ratios, and returns the log ratio of the priors with the Jacobian.
+  [[nodiscard]] double propose_slide(const Ridge& ridge, Stream& stream);
   [[nodiscard]] std::vector<double> decode(const Group& group, std::span<const double> row) const;
   [[nodiscard]] const GammaDirichlet* gamma_prior(const Group& group) const;
   /// Of its logarithm.
@@ -85,6 +99,7 @@ class SubstitutionParameters {
   std::vector<SequenceParameters> models_;  ///< By partition.
   std::deque<Group> groups_;
   std::vector<FreeRatio> free_;
+  std::vector<Ridge> ridges_;
   std::vector<double> steps_;
 };
 

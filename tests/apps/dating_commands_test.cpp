@@ -72,10 +72,45 @@ TEST_F(DatingCommands, RefuseWhatTheyWouldIgnoreOrGuess) {
   refuse(run + "unrooted.nwk --clock global", "unrooted");
   refuse(run + "bounded.nwk --clock global --prior-ages flat", "conditional, multiplicative");
   refuse(run + "bounded.nwk --clock global --partitions codon-positions --separate none", "its own rate");
-  refuse("codonbayes fit --model k80 -o fit a.fasta open.nwk --clock global --calibration-tail 0", "for Bayesian dating");
+  refuse("codonbayes fit --model k80 -o fit a.fasta open.nwk --clock global --calibration-tail 0",
+         "for Bayesian dating");
+  refuse(run + "bounded.nwk --clock global --separate all", "there are no partitions");
+  refuse(run + "bounded.nwk --clock global --prior-sigma2-mean 3", "a global clock has no sigma2");
+  refuse(run + "bounded.nwk --clock independent --prior-alpha-mean 3", "no alpha");
+  EXPECT_THAT(succeed("codonbayes check --model jc69 a.fasta bounded.nwk --clock global --config mcmctree").err,
+              testing::ContainsRegex("no effect here: .*prior-kappa-mean.*prior-sigma2-mean"));
+  const std::string parted = run + "bounded.nwk --clock global --partitions codon-positions ";
+  refuse(parted + "--set 'kappa[position2]=3' --separate rates", "share kappa");
+  refuse(parted + "--set 'kappa[position4]=3'", "no parameter");
+  refuse(parted + "--set kappa=3,4", "cannot have 2 values");
+  refuse(parted + "--set 'rate[position2]=3'", "in all of them");
   const std::string check = "codonbayes check --model k80 a.fasta bounded.nwk";
   EXPECT_THAT(succeed(check + " --clock independent").out, testing::HasSubstr("Memory"));
   succeed(check);
+}
+
+TEST_F(DatingCommands, FixAParameterInOnePartition) {
+  put_bytes(folder_ / "a.fasta", ">a\nAAACCCGGGTTT\n>b\nAAACCCGGGTTT\n>c\nCCCAAAGGGTTT\n");
+  put_bytes(folder_ / "t.nwk", "((a,b),c);");
+  succeed(
+      "codonbayes run a.fasta t.nwk --model hky85 --clock global --partitions codon-positions --chains 1 --warmup 10 "
+      "--draws 30 --seed 1 -o r.h5 --set 'kappa[position2]=3' --set 'nucleotide_frequencies[position3]=1,2,3,4' && "
+      "codonbayes-summarize r.h5 -o out");
+  const auto rows = by("parameter", "out/parameters.tsv");
+  const auto value = [&](const char* name, const char* column) { return std::stod(rows.at(name).at(column)); };
+  EXPECT_EQ(value("kappa[position2]", "mean"), 3);
+  for (const char* name : {"kappa[position1]", "kappa[position3]"}) EXPECT_GT(value(name, "sd"), 0.1);
+  EXPECT_NEAR(value("nucleotide_frequencies[position3,C]", "mean"), 0.2, 1e-6);
+  EXPECT_NEAR(value("nucleotide_frequencies[position1,C]", "mean"), 0.25, 1e-6);  // As observed.
+}
+
+TEST_F(DatingCommands, MixAlongTheRidgeOfAlphaAndInvariantSites) {
+  put_bytes(folder_ / "t.nwk", "((((a:0.1,b:0.1):0.1,c:0.2):0.1,d:0.3):0.1,e:0.4);");
+  const std::string model = " --model jc69 --gamma 4 --invariant --seed 1";
+  succeed("codonbayes simulate t.nwk -o sim --sites 2000 --set alpha=0.7 --set p_invariant=0.4" + model);
+  succeed("codonbayes run sim/alignment.fasta t.nwk --clock global --chains 2 --warmup 100 --draws 400 -o r.h5" +
+          model + " && codonbayes-summarize r.h5 -o out");
+  EXPECT_GT(std::stod(by("parameter", "out/parameters.tsv").at("p_invariant").at("ess_bulk")), 100);
 }
 
 TEST_F(DatingCommands, AgreeWithMcmctreeOnPrimates) {

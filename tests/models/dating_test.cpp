@@ -182,6 +182,18 @@ TEST(Dating, JointLawIsKeptUnderAutocorrelatedRates) {
   expect_joint_law_is_kept(model, six_dated_taxa(model, "autocorrelated", settings), 500, 3);
 }
 
+TEST(Dating, JointLawIsKeptAlongTheRidgeOfAlphaAndInvariantSites) {
+  const Model& model = model_named("k80");
+  for (const std::string separate : {"rates", "all"}) {
+    const Settings settings{
+        {"state-frequencies", std::string("default")}, {"gamma", 4L}, {"invariant", true}, {"separate", separate}};
+    Analysis analysis = six_dated_taxa(model, "global", settings);
+    analysis.settings["prior-alpha-shape"] = 1.0;
+    if (separate == "all") analysis.fixed = {{"kappa[y]", {3}}};
+    expect_joint_law_is_kept(model, analysis, 400, 3);
+  }
+}
+
 TEST(Dating, JointLawIsKeptForAminoAcidsWithAPolytomyAndNoCalibration) {
   const Model& model = model_named("wag");
   Analysis analysis = dating_of(model, {0, 1, 1, 1, 4, 4, 0}, 8, {{"clock", std::string("autocorrelated")}});
