@@ -179,18 +179,23 @@ TEST(Dating, JointLawIsKeptUnderIndependentRates) {
 TEST(Dating, JointLawIsKeptUnderAutocorrelatedRates) {
   const Model& model = model_named("sym");
   const Settings settings{{"state-frequencies", std::string("default")}, {"invariant", true}};
-  expect_joint_law_is_kept(model, six_dated_taxa(model, "autocorrelated", settings), 500, 3);
+  Analysis analysis = six_dated_taxa(model, "autocorrelated", settings);
+  analysis.fixed = {{"rate_CT[y]", {2}}};
+  expect_joint_law_is_kept(model, analysis, 500, 3);
 }
 
+// With few sites the other moves would cross the ridge at once, and hide a fault in the one that follows it.
 TEST(Dating, JointLawIsKeptAlongTheRidgeOfAlphaAndInvariantSites) {
-  const Model& model = model_named("k80");
+  constexpr std::size_t kSites = 200;
+  const Model& model = model_named("jc69");
   for (const std::string separate : {"rates", "all"}) {
+    SCOPED_TRACE(separate);
     const Settings settings{
-        {"state-frequencies", std::string("default")}, {"gamma", 4L}, {"invariant", true}, {"separate", separate}};
-    Analysis analysis = six_dated_taxa(model, "global", settings);
-    analysis.settings["prior-alpha-shape"] = 1.0;
-    if (separate == "all") analysis.fixed = {{"kappa[y]", {3}}};
-    expect_joint_law_is_kept(model, analysis, 400, 3);
+        {"clock", std::string("global")}, {"gamma", 4L}, {"invariant", true}, {"separate", separate}};
+    Analysis analysis = dating_of(model, {0, 1, 1, 0}, kSites, settings);
+    analysis.data.partitions = {{"x", {}}, {"y", {}}};
+    for (std::size_t site = 0; site < kSites; ++site) analysis.data.partitions[site % 2].sites.push_back(site);
+    expect_joint_law_is_kept(model, analysis, 600, 4);
   }
 }
 

@@ -284,6 +284,14 @@ class Pages(unittest.TestCase):
         self.assertRegex(self.texts(".verdict.good")[0], "Under hky85, the global clock is (not )?rejected")
         self.assertEqual(len(self.texts("#age-table-0 td:first-child")), len(TAXA) - 1)
         self.expect_near(self.track("rate", "means", "M"), column("clock/hky85/sites.tsv", "rate"))
+
+    def test_a_calibrated_clock(self) -> None:
+        tree = "((('{}','{}') @1,'{}'),('{}','{}')) @100;".format(*TAXA)  # The true ratio is 2 to 5.
+        (FOLDER / "ages.nwk").write_text(tree, encoding="utf-8")
+        succeed("codonbayes", "fit", DATA[0], "ages.nwk", "-o", "ages", "--model=k80", "--clock=global")
+        self.open("ages", "Models and tests", "Tree")
+        self.assertIn("the calibrations' midpoints are rejected", self.texts(".verdict.good")[0])
+        self.assertIn("Ages under k80-uncalibrated, in substitutions per site", self.texts("h3"))
         self.assertIn(f"{3 * SITES} nucleotides", self.texts("#methods-text")[0])
 
     def test_batch(self) -> None:
