@@ -1,7 +1,6 @@
 #include "codon_chain.hpp"
 
 #include <cmath>
-#include <limits>
 #include <string>
 #include <utility>
 
@@ -60,8 +59,7 @@ class CodonChain final : public DeclaredSampler {
   }
 
   static Simulation simulate(const CodonParts& parts, Analysis analysis, std::uint64_t seed) {
-    // No chain has this number, so a run with the same seed shares no random numbers with its data.
-    Randomness random(seed, std::numeric_limits<std::uint64_t>::max(), 0);
+    Randomness random = Randomness::for_simulation(seed);
     Stream stream = random.stream();
     parts.branches.before_simulation(analysis);
     CodonChain prior(parts, analysis, {});

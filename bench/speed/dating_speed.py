@@ -13,7 +13,7 @@ from pathlib import Path
 import numpy as np
 
 from ess import Draws, bulk_ess, split_ess, tail_ess
-from programs import Chain, read_columns, timed
+from programs import Chain, measured, read_columns, timed
 
 CLOCKS = {"global": 1, "independent": 2, "autocorrelated": 3}
 
@@ -63,14 +63,14 @@ def run_mcmctree(mcmctree: Path, data: Path, clock: str, samples: int, seed: int
 def run_ours(binaries: Path, data: Path, clock: str, draws: int, seed: int) -> tuple[Chain, float]:
     """With its peak memory in megabytes."""
     with tempfile.TemporaryDirectory() as folder:
-        run = timed(["/usr/bin/time", "-f", "%M", "-o", "kibibytes", binaries / "codonbayes", "run",
-                     data / "alignment.fasta", data / "calibrated.nwk", "--partitions", data / "partitions.tsv",
-                     "-o", "run.h5", "--model", "hky85", "--gamma", 5, "--clock", clock, "--config", "mcmctree",
-                     "--prior-ages", "conditional", "--seed", seed, "--chains", 1, "--threads", 1, "--quiet",
-                     "--warmup", draws // 5, "--draws", draws], folder)
+        run = measured([binaries / "codonbayes", "run", data / "alignment.fasta", data / "calibrated.nwk",
+                        "--partitions", data / "partitions.tsv", "-o", "run.h5", "--model", "hky85", "--gamma", 5,
+                        "--clock", clock, "--config", "mcmctree", "--prior-ages", "conditional", "--seed", seed,
+                        "--chains", 1, "--threads", 1, "--quiet", "--warmup", draws // 5, "--draws", draws],
+                       Path(folder))
         timed([binaries / "codonbayes-summarize", "run.h5", "-o", "tables"], folder)
         columns = read_columns(Path(folder, "tables", "trace.log").read_text(encoding="utf-8"))
-        return Chain(columns, run.cpu_seconds), int(Path(folder, "kibibytes").read_text()) * 1024 / 1e6
+        return Chain(columns, run.cpu_seconds), run.megabytes
 
 
 def distance(first: Draws, second: Draws) -> float:

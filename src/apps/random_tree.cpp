@@ -1,7 +1,5 @@
 #include "random_tree.hpp"
 
-#include <limits>
-
 #include "codonbayes/blocks/birth_death.hpp"
 #include "codonbayes/input/limits.hpp"
 #include "codonbayes/input/load_parts.hpp"
@@ -37,8 +35,7 @@ Dataset load_for_simulation(Request& request, std::uint64_t seed) {
   const auto taxa = choices.get<long>("taxa");
   if (!taxa) throw InputError({"TREE"}, "no tree is given", "name its file, or draw a random one with --taxa N");
   const auto real = [&](const char* name, double otherwise) { return choices.get<double>(name).value_or(otherwise); };
-  // Neither a chain nor the simulation on the tree has this number.
-  Stream stream = Randomness(seed, std::numeric_limits<std::uint64_t>::max() - 1, 0).stream();
+  Stream stream = Randomness::for_random_tree(seed).stream();
   const Tree tree = draw_birth_death_tree({real("birth", 2), real("death", 1), real("sampling", 1)},
                                           static_cast<int>(*taxa), real("height", 0.5), stream);
   files.tree = "<random tree>";

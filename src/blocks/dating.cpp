@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <cmath>
 #include <deque>
-#include <limits>
 #include <numeric>
 
 #include "clock_moves.hpp"
@@ -339,8 +338,7 @@ std::unique_ptr<Sampler> make_dating_sampler(DatingAnalysis analysis, ChainKey k
 }
 
 std::unique_ptr<Sampler> simulate_dating(DatingAnalysis& analysis, std::uint64_t seed, Tree& dated) {
-  // No chain has this number, so a run with the same seed shares no random numbers with its data.
-  Randomness random(seed, std::numeric_limits<std::uint64_t>::max(), 0);
+  Randomness random = Randomness::for_simulation(seed);
   Stream stream = random.stream();
   // There is nothing to observe frequencies in.
   if (analysis.model.frequencies == SequenceModel::Frequencies::kObserved)

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 
 #include "branch_classes.hpp"
 #include "class_process.hpp"
@@ -65,8 +64,7 @@ class OmegaChain final : public DeclaredSampler {
 
   static std::unique_ptr<Sampler> simulate(OmegaAnalysis& analysis, const OmegaPriorChoices& choices,
                                            std::uint64_t seed) {
-    // No chain has this number, so a run with the same seed shares no random numbers with its data.
-    Randomness random(seed, std::numeric_limits<std::uint64_t>::max(), 0);
+    Randomness random = Randomness::for_simulation(seed);
     OmegaChain prior(analysis, choices, {});
     prior.draw_from_prior(random);
     const Tree& tree = prior.branches_.tree();

@@ -1,6 +1,5 @@
 #include <algorithm>
 #include <cmath>
-#include <limits>
 #include <numeric>
 #include <stdexcept>
 
@@ -43,8 +42,7 @@ void draw_parameters(const ParameterList& list, const std::string& suffix, Strea
 
 std::unique_ptr<Sampler> TreeObjective::simulate(std::uint64_t seed, Alignment& alignment, Tree& tree) const {
   refuse_clock("simulate");
-  // No chain has this number, so a run with the same seed shares no random numbers with its data.
-  Randomness random(seed, std::numeric_limits<std::uint64_t>::max(), 0);
+  Randomness random = Randomness::for_simulation(seed);
   Stream stream = random.stream();
   tree = data_.whole.tree;
   Estimates drawn{{}, {0}};

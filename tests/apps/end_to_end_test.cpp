@@ -122,7 +122,9 @@ TEST_F(Commands, ARunIsSummarized) {
   EXPECT_THAT(succeed("codonbayes-summarize r.h5 -o out --quiet").err,
               StartsWith("Not converged: in 40 draws of 2 chains"));
   EXPECT_EQ(succeed("LC_ALL=C ls out").out,
-            "about.tsv\nbranches.tsv\nparameters.tsv\nprofiles.tsv\nreport.html\nsites.tsv\ntrace.log\ntree.nexus\n");
+            "about.tsv\nbranches.tsv\ncheck_replicates.tsv\nchecks.tsv\ndfe.tsv\ndfe_shares.tsv\nparameters.tsv\n"
+            "profiles.tsv\nreport.html\nselection.tsv\nsite_checks.tsv\nsites.tsv\ntaxon_checks.tsv\ntrace.log\ntree."
+            "nexus\n");
 
   const auto parameters = table("out/parameters.tsv");
   double length = 0;

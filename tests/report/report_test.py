@@ -273,9 +273,9 @@ class Pages(unittest.TestCase):
         self.expect_called("fit/m2a/positive_sites.tsv")
 
     def test_fits_of_nucleotides(self) -> None:
-        succeed("codonbayes", "fit", *DATA, "-o", "ranked", "--model=auto")
-        self.open("ranked", "Models and tests", "Along the gene", "Tree")
-        best = rows_of("ranked/ranking.tsv")[0]["model"]
+        succeed("codonbayes", "fit", *DATA, "-o", "auto", "--model=auto")
+        self.open("auto", "Models and tests", "Along the gene", "Tree")
+        best = rows_of("auto/ranking.tsv")[0]["model"]
         self.assertIn(f"By BIC the best model is {best},", self.texts(".verdict.good")[0])
         self.assertEqual(self.texts("#model-table td:first-child")[0], best)
 

@@ -1,7 +1,8 @@
 #pragma once
 
-#include <boost/align/aligned_allocator.hpp>
+#include <boost/align/aligned_allocator_adaptor.hpp>
 #include <cstddef>
+#include <memory>
 #include <span>
 #include <vector>
 
@@ -44,7 +45,9 @@ class PaddedMatrix {
   int rows_ = 0;
   int columns_ = 0;
   int stride_ = 0;
-  std::vector<T, boost::alignment::aligned_allocator<T, kPadding * sizeof(T)>> values_;
+  // Aligned within an ordinary block: glibc cannot reuse a freed aligned block for one of the same size, so a long
+  // run's heap would grow to several times what it holds.
+  std::vector<T, boost::alignment::aligned_allocator_adaptor<std::allocator<T>, kPadding * sizeof(T)>> values_;
 };
 
 using FloatMatrix = PaddedMatrix<float>;

@@ -93,6 +93,10 @@ class Randomness {
  public:
   Randomness(std::uint64_t seed, std::uint64_t chain, std::uint64_t iteration)
       : key_{seed, chain}, iteration_(iteration) {}
+  /// No chain has these numbers, so a run with the same seed shares no random numbers with its data or its tree.
+  [[nodiscard]] static Randomness for_simulation(std::uint64_t seed) { return {seed, UINT64_MAX, 0}; }
+  [[nodiscard]] static Randomness for_random_tree(std::uint64_t seed) { return {seed, UINT64_MAX - 1, 0}; }
+
   [[nodiscard]] StreamFamily family() { return {key_, iteration_, updates_++}; }
   [[nodiscard]] Stream stream() { return family().at(0); }
 

@@ -1,7 +1,6 @@
 #include "sampling.hpp"
 
 #include <fmt/core.h>
-#include <malloc.h>
 
 #include <algorithm>
 #include <filesystem>
@@ -25,14 +24,6 @@ constexpr std::size_t kWarmup = 100;
 /// The trace shows the points that are saved, so this is also how far it lags.
 constexpr std::chrono::seconds kTimeBetweenSaves{10};
 constexpr std::chrono::milliseconds kTimeBetweenLooks{250};
-constexpr std::size_t kLooksBetweenTrims = 4;
-
-/// Each point that is kept can strand an aligned scratch table's room in glibc's heap, which is several times its size.
-void give_back_free_memory() {
-#ifdef __GLIBC__
-  malloc_trim(0);
-#endif
-}
 
 /// The files beside NAME.chain: its trace, the switch that stops it, and its length.
 class ChainFiles {
@@ -71,7 +62,6 @@ class ChainFiles {
     const auto now = std::chrono::steady_clock::now();
     if (switched_off_ || now < next_look_) return switched_off_;
     next_look_ = now + kTimeBetweenLooks;
-    if (++looks_ % kLooksBetweenTrims == 0) give_back_free_memory();
     return switched_off_ = std::ifstream(switch_).peek() != '1';
   }
 
@@ -86,7 +76,6 @@ class ChainFiles {
   std::optional<Chain> chain_;
   std::size_t traced_ = 0;
   std::chrono::steady_clock::time_point next_look_;
-  std::size_t looks_ = 0;
   bool switched_off_ = false;
 };
 
