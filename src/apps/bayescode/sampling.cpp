@@ -104,7 +104,7 @@ std::size_t points_that_fit(const Model& model, const Analysis& analysis) {
   // A number is held once more while the file or the trace is written. Long chains took 13 to 15 bytes for each; the
   // rest is for the program and its buffers.
   constexpr std::size_t kBytesPerNumber = 20;
-  constexpr std::size_t kBytesPerPoint = 4096;  // What cannot be given back of the room that it strands.
+  constexpr std::size_t kBytesPerPoint = 4096;  // For its arrays' own records, and gaps in the heap.
   constexpr std::size_t kRound = 100;
   const std::size_t points = kRoom / (kBytesPerNumber * numbers_in_point(model, analysis) + kBytesPerPoint);
   return std::max(kRound, points / kRound * kRound);
