@@ -13,7 +13,7 @@ namespace {
 struct StoredRun {
   std::string name;
   std::string tree_length;
-  std::string first_site_value;
+  std::string first_site_value;  ///< Empty for a run that is not of codons.
 };
 
 class StoredRuns : public InShell {
@@ -30,15 +30,22 @@ class StoredRuns : public InShell {
 };
 
 TEST_F(StoredRuns, AreSummarizedAndExtended) {
-  for (const auto& [name, tree_length, first_site_value] : {StoredRun{"format1-mutsel", "2.4002195", "0.6031937"},
-                                                            StoredRun{"format1-mutsel-ne", "2.6379874", "0.52016169"},
-                                                            StoredRun{"format1-mutsel-omega", "2.136701", "0.46013348"},
-                                                            StoredRun{"format1-dp-omega", "1.2242534", "0.32028013"}}) {
+  const std::vector<StoredRun> runs{{"format1-mutsel", "2.4002195", "0.6031937"},
+                                    {"format1-mutsel-ne", "2.6379874", "0.52016169"},
+                                    {"format1-mutsel-omega", "2.136701", "0.46013348"},
+                                    {"format1-dp-omega", "1.2242534", "0.32028013"},
+                                    {"format1-class-omega", "0.95712602", "0.6496596"},
+                                    {"format1-m2a", "5.9533518", "0.61408941"},
+                                    {"format1-dating", "1.3492101", ""}};
+  for (const auto& [name, tree_length, first_site_value] : runs) {
     SCOPED_TRACE(name);
     succeed("rm -rf r.h5 old new && gzip -dc \"$STORED\"/" + name +
-            ".h5.gz > r.h5 && codonbayes-summarize r.h5 -o old --ancestors && test -s old/checks.tsv");
+            ".h5.gz > r.h5 && codonbayes-summarize r.h5 -o old");
     EXPECT_THAT(bytes_of(folder_ / "old/parameters.tsv"), testing::HasSubstr("\ntree_length\t" + tree_length + "\t"));
-    EXPECT_THAT(bytes_of(folder_ / "old/sites.tsv"), testing::HasSubstr("\n1\t" + first_site_value + "\t"));
+    if (!first_site_value.empty()) {
+      succeed("codonbayes-summarize r.h5 -o old --ancestors && test -s old/checks.tsv");
+      EXPECT_THAT(bytes_of(folder_ / "old/sites.tsv"), testing::HasSubstr("\n1\t" + first_site_value + "\t"));
+    }
 
     succeed("codonbayes resume r.h5 --draws 15 && codonbayes-summarize r.h5 -o new");
     EXPECT_EQ(succeed("wc -l < new/trace.log").out, "31\n");
