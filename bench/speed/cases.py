@@ -61,7 +61,7 @@ def write_case(case: Case, binaries: Path, folder: Path, seed: int) -> None:
                  "--set", f"class_weight={1 - case.selected},{case.selected}"] if case.selected else []
     height = 2 * case.branch_length * birth_rate(case.taxa)
     timed([binaries / "codonbayes", "simulate", *yule_tree(case.taxa), "--height", height, "-o", "truth",
-           "--sites", case.codons, "--seed", seed, *MUTATION, *PROFILES, *selection], str(folder))
+           "--keep-root", "--sites", case.codons, "--seed", seed, *MUTATION, *PROFILES, *selection], str(folder))
     shutil.copy(folder / "truth" / "tree.nwk", folder)
     records = [record.split() for record in (folder / "truth" / "alignment.fasta").read_text().split(">")[1:]]
     (folder / "alignment.fasta").write_text(
