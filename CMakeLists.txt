@@ -31,7 +31,8 @@ if(fmt_VERSION VERSION_GREATER_EQUAL 11)  # It moved fmt::format and fmt::join o
 endif()
 
 # Each layer links only to those before it.
-set(CODONBAYES_LAYERS numeric core diagnostics data input process phylo blocks mcmc fit store summary report models apps)
+set(CODONBAYES_LAYERS numeric core diagnostics data input process phylo parameters blocks objectives mcmc fit store summary
+  report models apps)
 foreach(layer IN LISTS CODONBAYES_LAYERS)
   if(layer STREQUAL models AND EXISTS ${PROJECT_SOURCE_DIR}/models/CMakeLists.txt)
     add_subdirectory(models)

@@ -1,8 +1,9 @@
-# codonbayes_layer(NAME [PUBLIC libraries...] [PRIVATE libraries...])
-# Makes the library codonbayes::NAME from every source file in the current folder.
+# codonbayes_layer(NAME [FOLDERS folders...] [PUBLIC libraries...] [PRIVATE libraries...])
+# Makes the library codonbayes::NAME from every source file in the current folder and in the named ones within it.
 function(codonbayes_layer name)
-  cmake_parse_arguments(PARSE_ARGV 1 layer "" "" "PUBLIC;PRIVATE")
-  file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+  cmake_parse_arguments(PARSE_ARGV 1 layer "" "" "FOLDERS;PUBLIC;PRIVATE")
+  list(TRANSFORM layer_FOLDERS APPEND /*.cpp)
+  file(GLOB sources CONFIGURE_DEPENDS *.cpp ${layer_FOLDERS})
   foreach(source IN LISTS sources)
     # A vector kernel includes itself once for each target, so a unity build must leave it alone.
     file(STRINGS ${source} includes_itself REGEX "include <hwy/foreach_target.h>")

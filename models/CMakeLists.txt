@@ -1,1 +1,1 @@
-codonbayes_layer(models PUBLIC codonbayes::core codonbayes::data PRIVATE codonbayes::blocks)
+codonbayes_layer(models PUBLIC codonbayes::core codonbayes::data PRIVATE codonbayes::blocks codonbayes::objectives)

@@ -2,8 +2,8 @@
 
 #include <functional>
 
-#include "codonbayes/blocks/sequence_model.hpp"
 #include "codonbayes/models/model.hpp"
+#include "codonbayes/parameters/sequence_model.hpp"
 
 namespace codonbayes {
 

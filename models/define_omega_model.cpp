@@ -6,6 +6,7 @@
 #include "codonbayes/blocks/omega_sampler.hpp"
 #include "codonbayes/blocks/predictors.hpp"
 #include "codonbayes/core/error.hpp"
+#include "codonbayes/objectives/omega_objective.hpp"
 #include "prior_only.hpp"
 #include "tree_model.hpp"
 

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "codonbayes/blocks/omega_model.hpp"
 #include "codonbayes/models/model.hpp"
+#include "codonbayes/parameters/omega_model.hpp"
 
 namespace codonbayes {
 

@@ -2,8 +2,8 @@
 #include <algorithm>
 #include <functional>
 
-#include "codonbayes/blocks/sequence_objective.hpp"
 #include "codonbayes/core/error.hpp"
+#include "codonbayes/objectives/sequence_objective.hpp"
 #include "dating.hpp"
 #include "tree_model.hpp"
 

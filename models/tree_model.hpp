@@ -3,9 +3,9 @@
 #include <functional>
 #include <memory>
 
-#include "codonbayes/blocks/layout_options.hpp"
-#include "codonbayes/blocks/tree_model.hpp"
 #include "codonbayes/models/model.hpp"
+#include "codonbayes/objectives/tree_model.hpp"
+#include "codonbayes/parameters/layout_options.hpp"
 
 namespace codonbayes {
 

@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "apps/exit_status.hpp"
-#include "apps/request.hpp"
+#include "apps/options/request.hpp"
 #include "codonbayes/numeric/parallel.hpp"
 #include "replicate.hpp"
 #include "uniformity.hpp"

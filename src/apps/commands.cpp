@@ -7,21 +7,21 @@
 #include <cstdio>
 
 #include "codonbayes/blocks/dating.hpp"
-#include "codonbayes/blocks/layout_options.hpp"
 #include "codonbayes/input/describe.hpp"
 #include "codonbayes/numeric/parallel.hpp"
+#include "codonbayes/parameters/layout_options.hpp"
 #include "codonbayes/report/page.hpp"
 #include "codonbayes/store/read.hpp"
 #include "codonbayes/summary/comparison.hpp"
 #include "codonbayes/summary/summary.hpp"
-#include "fit_command.hpp"
-#include "fit_extras.hpp"
-#include "idle_options.hpp"
+#include "fit/fit_command.hpp"
+#include "fit/fit_extras.hpp"
+#include "options/idle_options.hpp"
+#include "options/request.hpp"
 #include "prediction_commands.hpp"
 #include "random_tree.hpp"
 #include "reports.hpp"
-#include "request.hpp"
-#include "run_setup.hpp"
+#include "run/run_setup.hpp"
 #include "stored_analysis.hpp"
 
 namespace codonbayes {

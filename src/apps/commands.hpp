@@ -1,7 +1,7 @@
 #pragma once
 
 #include "codonbayes/summary/summary.hpp"
-#include "command.hpp"
+#include "options/command.hpp"
 
 namespace codonbayes {
 

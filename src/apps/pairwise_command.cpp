@@ -11,8 +11,8 @@
 #include "codonbayes/input/load_parts.hpp"
 #include "codonbayes/numeric/parallel.hpp"
 #include "codonbayes/phylo/pairwise.hpp"
-#include "complete_sites_option.hpp"
-#include "request.hpp"
+#include "options/complete_sites_option.hpp"
+#include "options/request.hpp"
 #include "result_file.hpp"
 
 namespace codonbayes {

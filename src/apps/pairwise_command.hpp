@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "command.hpp"
+#include "options/command.hpp"
 
 namespace codonbayes {
 

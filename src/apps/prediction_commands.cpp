@@ -8,8 +8,8 @@
 #include "codonbayes/input/load.hpp"
 #include "codonbayes/report/page.hpp"
 #include "codonbayes/summary/cross_validation.hpp"
+#include "options/request.hpp"
 #include "reports.hpp"
-#include "request.hpp"
 #include "stored_analysis.hpp"
 
 namespace codonbayes {

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "codonbayes/summary/predictions.hpp"
-#include "command.hpp"
+#include "options/command.hpp"
 
 namespace codonbayes {
 

@@ -1,7 +1,7 @@
 #include "programs.hpp"
 
 #include "commands.hpp"
-#include "fit_extras.hpp"
+#include "fit/fit_extras.hpp"
 #include "pairwise_command.hpp"
 #include "prediction_commands.hpp"
 #include "random_tree.hpp"

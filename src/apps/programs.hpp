@@ -2,7 +2,7 @@
 
 #include <span>
 
-#include "command.hpp"
+#include "options/command.hpp"
 
 namespace codonbayes {
 

@@ -4,7 +4,7 @@
 #include "codonbayes/input/limits.hpp"
 #include "codonbayes/input/load_parts.hpp"
 #include "codonbayes/input/text_file.hpp"
-#include "request.hpp"
+#include "options/request.hpp"
 
 namespace codonbayes {
 

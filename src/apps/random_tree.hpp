@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "command.hpp"
+#include "options/command.hpp"
 
 namespace codonbayes {
 

@@ -7,7 +7,6 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
-#include "choices.hpp"
 #include "codonbayes/data/alphabet.hpp"
 #include "codonbayes/data/text.hpp"
 #include "codonbayes/input/load.hpp"
@@ -15,8 +14,9 @@
 #include "codonbayes/models/references.hpp"
 #include "codonbayes/report/page.hpp"
 #include "codonbayes/summary/page_tables.hpp"
-#include "fit_plan.hpp"
-#include "fit_tables.hpp"
+#include "fit/fit_plan.hpp"
+#include "fit/fit_tables.hpp"
+#include "options/choices.hpp"
 
 namespace codonbayes {
 namespace {

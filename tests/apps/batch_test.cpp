@@ -1,7 +1,7 @@
 #include <fmt/core.h>
 #include <gmock/gmock.h>
 
-#include "apps/gene_list.hpp"
+#include "apps/batch/gene_list.hpp"
 #include "codonbayes/store/files.hpp"
 #include "codonbayes/summary/gene_table.hpp"
 #include "in_shell.hpp"

@@ -2,8 +2,8 @@
 
 #include <sstream>
 
+#include "apps/options/request.hpp"
 #include "apps/programs.hpp"
-#include "apps/request.hpp"
 #include "store/scratch_folder.hpp"
 
 namespace codonbayes {

@@ -2,9 +2,9 @@
 
 #include <cstdlib>
 
-#include "apps/cpus.hpp"
+#include "apps/options/cpus.hpp"
 #include "apps/progress.hpp"
-#include "apps/run_verdict.hpp"
+#include "apps/run/run_verdict.hpp"
 #include "apps/stored_analysis.hpp"
 #include "codonbayes/input/load.hpp"
 #include "mcmc/toy_runs.hpp"

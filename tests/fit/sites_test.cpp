@@ -5,8 +5,8 @@
 #include <numeric>
 
 #include "apps/read_rows.hpp"
-#include "codonbayes/blocks/omega_objective.hpp"
 #include "codonbayes/input/load.hpp"
+#include "codonbayes/objectives/omega_objective.hpp"
 #include "dense_omega.hpp"
 #include "support/every_target.hpp"
 

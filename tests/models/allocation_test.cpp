@@ -1,6 +1,6 @@
 // The joint tests are too small to notice a missing correction of the rough proposals.
 
-#include "../../src/blocks/allocation.hpp"
+#include "profiles/allocation.hpp"
 
 #include <gtest/gtest.h>
 

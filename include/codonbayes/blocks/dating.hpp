@@ -4,9 +4,9 @@
 #include <memory>
 #include <vector>
 
-#include "codonbayes/blocks/sequence_model.hpp"
 #include "codonbayes/core/sampler.hpp"
 #include "codonbayes/data/dataset.hpp"
+#include "codonbayes/parameters/sequence_model.hpp"
 
 // Bayesian dating of partitions of nucleotides or amino acids. Each function throws InputError for an unrooted tree,
 // and for settings or fixed values that make no sense.

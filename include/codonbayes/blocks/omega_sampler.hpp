@@ -4,8 +4,8 @@
 #include <memory>
 #include <vector>
 
-#include "codonbayes/blocks/omega_objective.hpp"
 #include "codonbayes/core/sampler.hpp"
+#include "codonbayes/parameters/omega_analysis.hpp"
 
 namespace codonbayes {
 

@@ -3,8 +3,8 @@
 #include <memory>
 
 #include "codonbayes/blocks/branches.hpp"
-#include "codonbayes/blocks/omega_objective.hpp"
 #include "codonbayes/core/predictor.hpp"
+#include "codonbayes/parameters/omega_analysis.hpp"
 
 // These read what the blocks have declared back from a run, by its names.
 

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "apps/choices.hpp"
+#include "apps/options/choices.hpp"
 
 namespace codonbayes::bayescode {
 

@@ -9,7 +9,7 @@
 #include <numeric>
 #include <sstream>
 
-#include "apps/run_hooks.hpp"
+#include "apps/run/run_hooks.hpp"
 #include "apps/stored_analysis.hpp"
 #include "codonbayes/mcmc/points.hpp"
 #include "codonbayes/store/files.hpp"

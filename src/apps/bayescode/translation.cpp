@@ -6,8 +6,8 @@
 #include <cmath>
 #include <sstream>
 
-#include "apps/command.hpp"
-#include "apps/settings_file.hpp"
+#include "apps/options/command.hpp"
+#include "apps/options/settings_file.hpp"
 #include "codonbayes/input/load.hpp"
 #include "codonbayes/input/profile_list.hpp"
 #include "codonbayes/input/text_file.hpp"

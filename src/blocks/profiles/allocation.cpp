@@ -1,0 +1,232 @@
+#include "allocation.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+#include <numeric>
+#include <stdexcept>
+#include <vector>
+
+#include "codonbayes/numeric/parallel.hpp"
+#include "partition_prior.hpp"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "profiles/allocation.cpp"
+#include <hwy/foreach_target.h>
+// The next header is read once for each target, so it follows foreach_target.h.
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace codonbayes::HWY_NAMESPACE {
+namespace hn = hwy::HWY_NAMESPACE;
+
+using Floats = hn::ScalableTag<float>;
+using Vector = hn::Vec<Floats>;
+constexpr int kLanes = hn::MaxLanes(Floats());
+
+/// The site's log densities under the next `kVectors` vectors of columns. Returns their lanewise maximum with `best`.
+template <int kVectors>
+HWY_INLINE Vector score(std::span<const SiteStatistics::Term> terms, const FloatMatrix& table, const float* log_weights,
+                        int column, float* scores, Vector best) {
+  const Floats d;
+  Vector sums[kVectors];
+  for (int i = 0; i < kVectors; ++i) sums[i] = hn::Load(d, log_weights + column + i * kLanes);
+  for (const auto [row, value] : terms) {
+    const float* const entries = table[row] + column;
+    for (int i = 0; i < kVectors; ++i)
+      sums[i] = hn::MulAdd(hn::Set(d, value), hn::Load(d, entries + i * kLanes), sums[i]);
+  }
+  for (int i = 0; i < kVectors; ++i) {
+    hn::Store(sums[i], d, scores + column + i * kLanes);
+    best = hn::Max(best, sums[i]);
+  }
+  return best;
+}
+
+/// At least exp(x), and at most 6.2% more, for x <= 0: the straight line between the powers of two on either side,
+/// which is what the bits of a float give when they are read as an integer.
+HWY_INLINE Vector bound_on_exp(Vector x) {
+  const Floats d;
+  constexpr float kMantissa = 1 << 23;
+  constexpr float kRoundingMargin = 256;
+  const Vector bits = hn::MulAdd(hn::Max(x, hn::Set(d, -60.0F)), hn::Set(d, std::numbers::log2e_v<float> * kMantissa),
+                                 hn::Set(d, 127 * kMantissa + kRoundingMargin));
+  return hn::BitCast(d, hn::NearestInt(bits));
+}
+
+/// Draws a column from its log weights by rejection from `bound_on_exp`, which spares an exponential for each. It takes
+/// first a lane and then a vector, so that no sum runs across all columns.
+HWY_INLINE int pick_column(const float* scores, int columns, Vector best, float* sums, Stream& stream) {
+  const Floats d;
+  best = hn::MaxOfLanes(d, best);
+  Vector sum = hn::Zero(d);
+  for (int column = 0; column < columns; column += kLanes) {
+    sum += bound_on_exp(hn::Load(d, scores + column) - best);
+    hn::Store(sum, d, sums + column);
+  }
+  const std::span<const float, kLanes> lane_sums(sums + columns - kLanes, kLanes);
+  while (true) {
+    const int lane = stream.pick(lane_sums);
+    if (lane < 0) throw std::runtime_error("a site's density under the profiles is not a number");
+    const float threshold = stream.uniform_float() * lane_sums[lane];
+    int vectors_before = 0;
+    for (int column = lane; column < columns - kLanes; column += kLanes)
+      vectors_before += static_cast<int>(sums[column] < threshold);
+    const int column = vectors_before * kLanes + lane;
+    const float log_weight = scores[column] - hn::GetLane(best);
+    const float uniform = stream.uniform_float();
+    const bool surely_passes = uniform < 0.94F && log_weight > -60;
+    if (surely_passes || uniform * hn::GetLane(bound_on_exp(hn::Set(d, log_weight))) < std::exp(log_weight))
+      return column;
+  }
+}
+
+/// The same for all columns.
+HWY_INLINE Vector score_all(std::span<const SiteStatistics::Term> terms, const FloatMatrix& table,
+                            const float* log_weights, int columns, float* scores) {
+  Vector best = hn::Set(Floats(), kClosed);
+  int column = 0;
+  for (; column + 8 * kLanes <= columns; column += 8 * kLanes)
+    best = score<8>(terms, table, log_weights, column, scores, best);
+  if (column + 4 * kLanes <= columns) {
+    best = score<4>(terms, table, log_weights, column, scores, best);
+    column += 4 * kLanes;
+  }
+  if (column + 2 * kLanes <= columns) {
+    best = score<2>(terms, table, log_weights, column, scores, best);
+    column += 2 * kLanes;
+  }
+  return column < columns ? score<1>(terms, table, log_weights, column, scores, best) : best;
+}
+
+int columns_in_vectors(const FloatMatrix& table) { return (table.columns() + kLanes - 1) / kLanes * kLanes; }
+
+void allocate_sites(const SiteStatistics& sites, std::span<const int> chosen, const FloatMatrix& table,
+                    const float* log_weights, Stream& stream, std::span<int> allocation) {
+  const int columns = columns_in_vectors(table);
+  FloatMatrix buffer(2, columns);
+  for (const int site : chosen) {
+    if (log_weights[allocation[site]] == kClosed) continue;
+    const Vector best = score_all(sites.of(site), table, log_weights, columns, buffer[0]);
+    allocation[site] = pick_column(buffer[0], columns, best, buffer[1], stream);
+  }
+}
+
+// The columns under the site's own class are followed by those under the other.
+void allocate_sites_and_classes(const SiteStatistics& sites, std::span<const int> chosen, const FloatMatrix& table,
+                                const float* log_weights, OmegaChoice omegas, Stream& stream,
+                                std::span<int> allocation) {
+  const Floats d;
+  const int columns = columns_in_vectors(table);
+  const int classes = static_cast<int>(omegas.values.size());
+  std::vector<double> log_omegas;
+  std::vector<double> log_shares;
+  for (int index = 0; index < classes; ++index) {
+    log_omegas.push_back(std::log(omegas.values[index]));
+    log_shares.push_back(std::log(omegas.weights[index]));
+  }
+  FloatMatrix buffer(3, 2 * columns);
+  const float* const zeros = buffer[2];
+  float* const without_dwell = buffer[0];
+  float* const of_dwell = buffer[0] + columns;
+  std::vector<SiteStatistics::Term> dwell;
+  for (const int site : chosen) {
+    if (log_weights[allocation[site]] == kClosed) continue;
+    const auto terms = sites.of(site);
+    const auto lengths = sites.dwell_of(site);
+    const std::size_t first_dwell = terms.size() - lengths.size();
+    dwell.clear();
+    for (std::size_t i = 0; i < lengths.size(); ++i) dwell.push_back({terms[first_dwell + i].row, lengths[i]});
+    score_all(terms.first(first_dwell), table, log_weights, columns, without_dwell);
+    score_all(dwell, table, zeros, columns, of_dwell);
+
+    const int own = omegas.site_class[site];
+    const int other = (own + 1 + stream.below(classes - 1)) % classes;
+    const auto all = [&](double value) { return hn::Set(d, static_cast<float>(value)); };
+    const Vector odds =
+        all(sites.nonsynonymous_of(site) * (log_omegas[other] - log_omegas[own]) + log_shares[other] - log_shares[own]);
+    Vector best = all(kClosed);
+    for (int column = 0; column < columns; column += kLanes) {
+      const Vector shared = hn::Load(d, without_dwell + column);
+      const Vector exposure = hn::Load(d, of_dwell + column);
+      const Vector stays = hn::MulAdd(all(omegas.values[own]), exposure, shared);
+      const Vector leaves = hn::MulAdd(all(omegas.values[other]), exposure, shared + odds);
+      hn::Store(stays, d, buffer[0] + column);
+      hn::Store(leaves, d, buffer[0] + columns + column);
+      best = hn::Max(best, hn::Max(stays, leaves));
+    }
+    const int picked = pick_column(buffer[0], 2 * columns, best, buffer[1], stream);
+    allocation[site] = picked % columns;
+    if (picked >= columns) omegas.site_class[site] = other;
+  }
+}
+
+}  // namespace codonbayes::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace codonbayes {
+
+HWY_EXPORT(allocate_sites);
+HWY_EXPORT(allocate_sites_and_classes);
+
+namespace {
+
+FloatMatrix pad(std::span<const float> log_weights) {
+  FloatMatrix padded(1, static_cast<int>(log_weights.size()));
+  std::ranges::fill(padded.all(), kClosed);
+  std::ranges::copy(log_weights, padded[0]);
+  return padded;
+}
+
+template <typename Body>
+void in_pieces(const SiteStatistics& sites, const StreamFamily& streams, const Body& body) {
+  constexpr int kSitesAtATime = 256;
+  sites.require_fresh();
+  parallel_ranges(sites.sites(), kSitesAtATime, [&](int begin, int end) {
+    Stream stream = streams.at(begin);
+    body(sites.like_sites_together().subspan(begin, end - begin), stream);
+  });
+}
+
+float log_density_ratio(std::span<const SiteStatistics::Term> terms, const FloatMatrix& table, int to, int from) {
+  return std::transform_reduce(terms.begin(), terms.end(), 0.0F, std::plus(), [&](const SiteStatistics::Term& term) {
+    return term.value * (table[term.row][to] - table[term.row][from]);
+  });
+}
+
+}  // namespace
+
+void draw_allocation(const SiteStatistics& sites, const FloatMatrix& table, std::span<const float> log_weights,
+                     const StreamFamily& streams, std::span<int> allocation) {
+  const FloatMatrix padded = pad(log_weights);
+  in_pieces(sites, streams, [&](std::span<const int> chosen, Stream& stream) {
+    HWY_DYNAMIC_DISPATCH(allocate_sites)(sites, chosen, table, padded[0], stream, allocation);
+  });
+}
+
+void draw_allocation_and_classes(const SiteStatistics& sites, const FloatMatrix& table,
+                                 std::span<const float> log_weights, OmegaChoice omegas, const StreamFamily& streams,
+                                 std::span<int> allocation) {
+  const FloatMatrix padded = pad(log_weights);
+  in_pieces(sites, streams, [&](std::span<const int> chosen, Stream& stream) {
+    HWY_DYNAMIC_DISPATCH(allocate_sites_and_classes)(sites, chosen, table, padded[0], omegas, stream, allocation);
+  });
+}
+
+void correct_allocation(const SiteStatistics& sites, const FloatMatrix& table, const FloatMatrix& rough_table,
+                        std::span<const int> proposed, const StreamFamily& streams, std::span<int> allocation) {
+  const SiteStatistics& rough = *sites.rough();
+  in_pieces(sites, streams, [&](std::span<const int> chosen, Stream& stream) {
+    for (const int site : chosen) {
+      const int from = allocation[site];
+      const int to = proposed[site];
+      if (to != from && stream.accept(log_density_ratio(sites.of(site), table, to, from) -
+                                      log_density_ratio(rough.of(site), rough_table, to, from)))
+        allocation[site] = to;
+    }
+  });
+}
+
+}  // namespace codonbayes
+#endif

@@ -1,0 +1,1 @@
+codonbayes_layer(parameters PUBLIC codonbayes::core codonbayes::phylo)
