@@ -4,7 +4,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <atomic>
 #include <cstdio>
 #include <vector>
 
@@ -39,56 +38,76 @@ Analysis prior_analysis(Request& request) {
   return analysis;
 }
 
-std::vector<Ranks> run_replicates(const Request& request, const Analysis& analysis) {
+std::vector<Replicate> run_replicates(const Request& request, const Analysis& analysis) {
   const auto whole = [&](const char* name, long otherwise) {
     return request.choices.get<long>(name).value_or(otherwise);
   };
-  const ChainLength length{.warmup = whole("warmup", 200), .draws = whole("draws", 19), .thinning = whole("thin", 20)};
+  const ChainLength length{
+      .least_warmup = whole("warmup", 100), .draws = whole("draws", 10), .most_thinning = whole("max-thin", 100)};
   const auto seed = static_cast<std::uint64_t>(whole("seed", 1));
-  std::vector<Ranks> replicates(whole("replicates", 1000));
-  fmt::print("{}: {} replicates of {} sites, {} iterations of warm-up, {} draws {} iterations apart, seed {}\n\n",
-             request.model->name, replicates.size(), analysis.data.alignment.sites, length.warmup, length.draws,
-             length.thinning, seed);
-
-  std::atomic<std::size_t> done = 0;
+  const auto first = static_cast<std::size_t>(whole("first", 0));
+  std::vector<Replicate> replicates(whole("replicates", 200));
   with_threads(threads_of(request), [&] {
-    parallel_for(replicates.size(), [&](std::size_t replicate) {
-      replicates[replicate] = rank_truth(*request.model, analysis, length, {.seed = seed, .chain = replicate});
-      const std::size_t count = ++done;
-      if (count % (replicates.size() / 10) == 0 && !request.choices.flag("quiet")) {
-        fmt::print(stderr, "{} of {} replicates\n", count, replicates.size());
-      }
+    parallel_for(replicates.size(), [&](std::size_t index) {
+      const Replicate& done = replicates[index] =
+          run_replicate(*request.model, analysis, length, {.seed = seed, .chain = first + index});
+      if (request.choices.flag("quiet")) return;
+      fmt::print(stderr, "replicate {}: true tree length {:.3g}, thinning {}{}, rank of the length {:.2f}\n",
+                 first + index, done.tree_length, done.thinning, done.is_capped ? " (capped)" : "",
+                 done.ranks.at("tree_length").position);
     });
   });
+
+  std::vector<long> thinnings(replicates.size());
+  std::ranges::transform(replicates, thinnings.begin(), &Replicate::thinning);
+  std::ranges::sort(thinnings);
+  fmt::print("{}: {} replicates of {} sites, {} draws, seed {}. Thinning: median {}, capped at {} in {}.\n\n",
+             request.model->name, replicates.size(), analysis.data.alignment.sites, length.draws, seed,
+             thinnings[thinnings.size() / 2], length.most_thinning,
+             std::ranges::count_if(replicates, &Replicate::is_capped));
   return replicates;
 }
 
-/// Prints a row for each quantity that is not fixed, and returns the p-values by name.
-std::map<std::string, double> tabulate(const std::vector<Ranks>& replicates) {
-  fmt::print("{:<34}{:>8}{:>8}{:>10}{:>8}  {}\n", "quantity", "shift", "spread", "p", "lag 1", "ranks, in tenths");
-  std::map<std::string, double> p_values;
-  for (const auto& [name, first] : replicates.front()) {
+using PValues = std::map<std::string, double>;
+
+/// Prints a row for each quantity that is not fixed.
+void tabulate_ranks(const std::vector<Replicate>& replicates, PValues& p_values) {
+  fmt::print("{:<50}{:>8}{:>8}{:>10}{:>8}  {}\n", "quantity", "shift", "spread", "p", "lag 1", "ranks, in tenths");
+  for (const auto& [name, first] : replicates.front().ranks) {
     std::vector<double> positions;
     double autocorrelation = 0;
     bool varies = false;
-    for (const Ranks& ranks : replicates) {
-      const Rank& rank = ranks.at(name);
+    for (const Replicate& replicate : replicates) {
+      const Rank& rank = replicate.ranks.at(name);
       positions.push_back(rank.position);
       autocorrelation += rank.autocorrelation / static_cast<double>(replicates.size());
       varies = varies || rank.varies;
     }
     if (!varies) continue;
     const auto [shift, spread, p_value] = test_uniformity(positions);
-    fmt::print("{:<34}{:8.1f}{:8.1f}{:10.2g}{:8.2f}  {}\n", name, shift, spread, p_value, autocorrelation,
+    fmt::print("{:<50}{:8.1f}{:8.1f}{:10.2g}{:8.2f}  {}\n", name, shift, spread, p_value, autocorrelation,
                histogram(positions));
     p_values[name] = p_value;
   }
-  return p_values;
+}
+
+void tabulate_probabilities(const std::vector<Replicate>& replicates, PValues& p_values) {
+  for (const auto& [name, first] : replicates.front().forecasts) {
+    std::vector<Forecasts> forecasts;
+    forecasts.reserve(replicates.size());
+    for (const Replicate& replicate : replicates) forecasts.push_back(replicate.forecasts.at(name));
+    const auto [shift, spread, p_value] = test_reliability(forecasts);
+    fmt::print("\n{:<50}{:8.1f}{:8.1f}{:10.2g}\n{}", name, shift, spread, p_value, reliability_table(forecasts));
+    p_values[name] = p_value;
+  }
 }
 
 int calibrate(Request& request) {
   const Analysis analysis = prior_analysis(request);
-  const std::map<std::string, double> p_values = tabulate(run_replicates(request, analysis));
+  const std::vector<Replicate> replicates = run_replicates(request, analysis);
+  PValues p_values;
+  tabulate_ranks(replicates, p_values);
+  tabulate_probabilities(replicates, p_values);
   if (p_values.empty()) throw InputError({"--set"}, "no quantity varies", "fix fewer parameters");
 
   const double least = kFalseAlarms / static_cast<double>(p_values.size());  // Bonferroni's correction.
@@ -108,10 +127,11 @@ Program calibration_program() {
                     .help = "",
                     .arguments = {{"TREE", "The tree; its branch lengths are drawn from the prior"}},
                     .options = {{"sites", Kind::kWhole, "Codons per sequence [as many as --profiles has]", 1, kMost},
-                                {"replicates", Kind::kWhole, "Simulated data sets [1000]", 100, kMost},
-                                {"warmup", Kind::kWhole, "Iterations before the draws [200]", 0, kMost},
-                                {"draws", Kind::kWhole, "Draws among which the truth is ranked [19]", 2, kMost},
-                                {"thin", Kind::kWhole, "Iterations for each draw [20]", 1, kMost},
+                                {"replicates", Kind::kWhole, "Simulated data sets [200]", 1, kMost},
+                                {"first", Kind::kWhole, "The number of the first, to look at one again [0]", 0, kMost},
+                                {"warmup", Kind::kWhole, "Least iterations before the draws [100]", 20, kMost},
+                                {"draws", Kind::kWhole, "Draws among which the truth is ranked [10]", 2, kMost},
+                                {"max-thin", Kind::kWhole, "Most iterations for each draw [100]", 1, kMost},
                                 {"keep-lengths", Kind::kFlag, "For a model that holds the tree's lengths fixed"}},
                     .model_use = ModelUse::kAnalysis,
                     .perform = calibrate}},

@@ -4,8 +4,10 @@
 #include <cmath>
 #include <numeric>
 #include <stdexcept>
+#include <utility>
 #include <vector>
 
+#include "codonbayes/mcmc/stopping.hpp"
 #include "codonbayes/numeric/random.hpp"
 
 namespace codonbayes {
@@ -18,23 +20,27 @@ void add_elements(const Schema& schema, const Variable& variable, const std::vec
   for (const std::string& name : schema.element_names(variable)) to[name] = *value++;
 }
 
+Arrays state_of(const Sampler& sampler) {
+  Values state = sampler.state();
+  Arrays by_name;
+  for (std::size_t i = 0; i < state.size(); ++i) by_name[sampler.schema().state[i].name] = std::move(state[i]);
+  return by_name;
+}
+
 /// Everything but the per-site values, of which the first site's first stands for all. Labels of components mean
 /// nothing, so they enter only by whether two sites share one.
-Quantities quantities_of(const Sampler& sampler) {
+Quantities quantities_of(const Sampler& sampler, const Arrays& state) {
   const Schema& schema = sampler.schema();
   Quantities quantities;
   const Values draw = sampler.draw();
   for (std::size_t i = 0; i < draw.size(); ++i) add_elements(schema, schema.draw[i], draw[i], quantities);
 
-  const Values state = sampler.state();
-  Arrays by_name;
-  for (std::size_t i = 0; i < state.size(); ++i) by_name[schema.state[i].name] = state[i];
   for (const Variable& variable : schema.state) {
-    const std::vector<double>& values = by_name.at(variable.name);
+    const std::vector<double>& values = state.at(variable.name);
     if (std::ranges::count(schema.state, variable.name, &Variable::indexed_by) > 0) {
       quantities["same " + variable.name + " at both ends"] = values.front() == values.back() ? 1 : 0;
     } else if (!variable.indexed_by.empty()) {
-      const auto row = static_cast<std::size_t>(by_name.at(variable.indexed_by).front());
+      const auto row = static_cast<std::size_t>(state.at(variable.indexed_by).front());
       quantities["first site's " + variable.name] = values.at(row * schema.size_of(variable));
     } else if (!variable.table.empty()) {
       quantities["first site's " + variable.name] = values.front();
@@ -60,9 +66,56 @@ Rank rank_among(double truth, const std::vector<double>& draws, Stream& stream) 
   return {rank / static_cast<double>(draws.size() + 1), autocorrelation(draws), ties < std::ssize(draws)};
 }
 
+/// The longest among the leading quantities, in the later half of the iterations so far.
+double autocorrelation_time(const Schema& schema, const Values& history, std::size_t iterations) {
+  double longest = 1;
+  for (const Quantity& quantity : monitored_quantities(schema)) {
+    if (!quantity.leading) continue;
+    const ChainDraws later{quantity.values(history, iterations / 2, iterations)};
+    longest = std::fmax(longest, static_cast<double>(later[0].size()) / diagnose(later).ess_bulk);
+  }
+  return longest;
+}
+
+/// Doubles the warm-up until its later half is long enough to show how far apart draws must be, and returns that.
+long warm_up(Sampler& sampler, const ChainLength& length, std::uint64_t& iteration) {
+  constexpr double kTimesApart = 2;  // That leaves a correlation of 0.02, if it decays exponentially.
+  constexpr long kLeastSpans = 20;   // Of that distance in the warm-up, so that its later half has an ESS of 20.
+  constexpr long kMostSpans = 8;     // Of the cap. A chain that needs more is better spent on its draws.
+  Values history(sampler.schema().draw.size());
+  for (long end = length.least_warmup;; end *= 2) {
+    while (std::cmp_less(iteration, end)) {
+      sampler.advance({iteration++, /*adapting=*/true});
+      const Values draw = sampler.draw();
+      for (std::size_t i = 0; i < draw.size(); ++i) history[i].insert(history[i].end(), draw[i].begin(), draw[i].end());
+    }
+    const long thinning = std::lround(kTimesApart * autocorrelation_time(sampler.schema(), history, end));
+    if (end >= std::min(kLeastSpans * thinning, kMostSpans * length.most_thinning)) return thinning;
+  }
+}
+
+/// Whether what a probability speaks of holds at a site. It reads the simulated values, and not the sampler's own rule.
+bool holds(const std::string& probability, const Arrays& truth, std::size_t site) {
+  constexpr int kFirstDivergentClass = 2;
+  if (probability == "site_p_divergent") return truth.at("site_class")[site] >= kFirstDivergentClass;
+  if (probability != "site_p_positive") throw std::logic_error("the truth of " + probability + " is not known");
+  return truth.at(truth.contains("site_omega_star") ? "site_omega_star" : "site_omega")[site] > 1;
+}
+
+Forecasts forecasts_of(const std::string& probability, const std::vector<Arrays>& states, const Arrays& truth) {
+  const std::size_t half = states.size() / 2;
+  Forecasts sites(states.front().at(probability).size());
+  for (std::size_t site = 0; site < sites.size(); ++site) {
+    sites[site].is_true = holds(probability, truth, site);
+    for (std::size_t draw = 0; draw < 2 * half; ++draw)
+      sites[site].halves[draw / half] += states[draw].at(probability)[site] / static_cast<double>(half);
+  }
+  return sites;
+}
+
 }  // namespace
 
-Ranks rank_truth(const Model& model, const Analysis& analysis, const ChainLength& length, ChainKey key) {
+Replicate run_replicate(const Model& model, const Analysis& analysis, const ChainLength& length, ChainKey key) {
   // The sampler gets a seed of its own, so it shares no stream with this one.
   Stream stream = Randomness(key.seed, key.chain, 0).stream();
   const std::uint64_t high_bits = stream();
@@ -73,23 +126,34 @@ Ranks rank_truth(const Model& model, const Analysis& analysis, const ChainLength
   simulated.data = simulation.data;
   const auto sampler = model.make_sampler(simulated, key);
 
-  std::map<std::string, std::vector<double>> draws;
   std::uint64_t iteration = 0;
-  for (long step = 0; step < length.warmup; ++step) sampler->advance({iteration++, /*adapting=*/true});
+  const long wanted = warm_up(*sampler, length, iteration);
+  Replicate replicate;
+  replicate.thinning = std::min(wanted, length.most_thinning);
+  replicate.is_capped = wanted > length.most_thinning;
+
+  std::map<std::string, std::vector<double>> draws;
+  std::vector<Arrays> states;
   for (long draw = 0; draw < length.draws; ++draw) {
-    for (long step = 0; step < length.thinning; ++step) sampler->advance({iteration++});
-    for (const auto& [name, value] : quantities_of(*sampler)) {
+    for (long step = 0; step < replicate.thinning; ++step) sampler->advance({iteration++});
+    for (const auto& [name, value] : quantities_of(*sampler, states.emplace_back(state_of(*sampler)))) {
       if (!std::isfinite(value)) throw std::runtime_error("a draw of " + name + " is not finite");
       draws[name].push_back(value);
     }
   }
 
-  Ranks ranks;
-  for (const auto& [name, truth] : quantities_of(*simulation.truth)) {
+  const Arrays true_state = state_of(*simulation.truth);
+  const Quantities truths = quantities_of(*simulation.truth, true_state);
+  replicate.tree_length = truths.at("tree_length");
+  for (const auto& [name, truth] : truths) {
     // A simulation may also tell what a run does not report, such as the class of a site.
-    if (draws.contains(name)) ranks[name] = rank_among(truth, draws.at(name), stream);
+    if (draws.contains(name)) replicate.ranks[name] = rank_among(truth, draws.at(name), stream);
   }
-  return ranks;
+  for (const Variable& variable : sampler->schema().state) {
+    if (variable.monitor == Monitor::kProbability)
+      replicate.forecasts[variable.name] = forecasts_of(variable.name, states, true_state);
+  }
+  return replicate;
 }
 
 }  // namespace codonbayes
