@@ -187,8 +187,9 @@ class DatingSampler final : public DeclaredSampler {
           4 * static_cast<double>(parts_[partition].sites));
       cost += likelihood.cost() / partitions();
     }
-    // The sweeps should take less time than the test, and can gain little once they have crossed the tether.
-    sweeps_ = std::clamp(static_cast<int>(cost / 200), sweeps_, 20);
+    // The sweeps should take about as long as the test, and can gain little once they have crossed the tether.
+    constexpr double kCostOfSweep = 800;
+    sweeps_ = std::clamp(static_cast<int>(cost / kCostOfSweep), sweeps_, 20);
     declared().derived_scalar({"lnL", "log-likelihood", "", {}, Monitor::kSupporting}, [this] {
       return std::accumulate(proxies_.begin(), proxies_.end(), 0.0,
                              [](double sum, const LikelihoodProxy& proxy) { return sum + proxy.log_likelihood(); });
@@ -313,7 +314,7 @@ class DatingSampler final : public DeclaredSampler {
   std::deque<DatedLikelihood> likelihoods_;
   std::deque<LikelihoodProxy> proxies_;
   ClockMoves moves_;
-  int sweeps_ = 3;
+  int sweeps_ = 4;
   double updates_ = 0;  ///< Of the warm-up.
   double tether_ = 1;
 };
