@@ -46,9 +46,12 @@ std::vector<double> log_likelihoods_at(const SiteTrees& trees, const SiteProcess
     const int rung = uniformization_rung(trees, sites, process, method);
     thread_local Pruners pruners;
     pruners.reset({trees, processes.branch_class, process, rate_of_rung(rung), ladder.at(rung), /*keep_powers=*/false});
+    // Each term adds its rounding error.
+    constexpr int kMostSingleTerms = 4096;
+    const bool tries_single = method.tries_single_precision && ladder.at(rung).most_terms() <= kMostSingleTerms;
     for (std::size_t at = 0; at < sites.size(); ++at) {
       std::optional<double> found;
-      if (method.tries_single_precision) found = pruners.single().prune(sites[at], false);
+      if (tries_single) found = pruners.single().prune(sites[at], false);
       if (!found) found = pruners.wide().prune(sites[at], false);
       log_likelihoods[places[at]] = found.value_or(-std::numeric_limits<double>::infinity());
     }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 
 #include "codonbayes/numeric/special.hpp"
 
@@ -11,12 +12,17 @@ namespace {
 template <typename T>
 constexpr T kOne = 1;
 
+// A large population leaves unfit codons so fast that a series can have millions of terms. Where nothing is drawn from
+// it, no more than these are held at once.
+constexpr int kMostHeldTerms = 1024;
+
 }  // namespace
 
 template <typename T>
 void Pruning<T>::reset(const PruningTask& task) {
   const auto& [trees, branch_class, process, rate, counts, keep_powers] = task;
-  process_.reset(trees, branch_class, process, rate, counts.most_terms());
+  held_terms_ = keep_powers ? counts.most_terms() : std::min(counts.most_terms(), kMostHeldTerms);
+  process_.reset(trees, branch_class, process, rate, held_terms_);
   trees_ = &trees;
   counts_ = &counts;
   keep_powers_ = keep_powers;
@@ -25,15 +31,16 @@ void Pruning<T>::reset(const PruningTask& task) {
   series_.resize(trees.nodes());
   std::size_t powers = 1;
   for (int node = trees.nodes() - 1; node > 0; --node) {
-    if (trees.end(node) == node + 1) continue;
-    inner_nodes_.push_back(node);
+    const bool is_tip = trees.end(node) == node + 1;
+    if (is_tip && counts.terms(node, true) <= held_terms_) continue;
+    if (!is_tip) inner_nodes_.push_back(node);
     first_power_[node] = powers;
     powers += keep_powers ? counts.terms(node, true) : 1;
   }
   inner_nodes_.push_back(0);
   first_power_[0] = 0;
   if (powers_.size() < powers) powers_.resize(powers);
-  if (!keep_powers && std::ssize(passing_powers_) < counts.most_terms()) passing_powers_.resize(counts.most_terms());
+  if (!keep_powers && std::ssize(passing_powers_) <= held_terms_) passing_powers_.resize(held_terms_ + 1);
 }
 
 template <typename T>
@@ -48,28 +55,46 @@ std::optional<double> Pruning<T>::prune(int site, bool with_spare) {
       if (symbols[child] == kMissing) continue;
       if (symbols[child] != SiteTrees::kInner) {
         const int terms = counts_->terms(child, with_spare);
-        series_[child] = {process_.tip_powers(child, symbols[child], terms), counts_->weights<T>(child), terms, 1};
+        if (terms <= held_terms_) {
+          series_[child] = {process_.tip_powers(child, symbols[child], terms), counts_->weights<T>(child), terms, 1};
+        } else {
+          passing_powers_[0] = *process_.tip_powers(child, symbols[child], 1);
+          sum_passing_powers(child, terms, 1);
+        }
       }
       factors_.push_back(series_[child]);
     }
     if (node == 0) factors_.push_back({&process_.root(), &kOne<T>, 1, 1});
 
-    CodonVector<T>* const kept = &powers_[first_power_[node]];
-    CodonVector<T>* const powers = keep_powers_ || node == 0 ? kept : passing_powers_.data();
+    CodonVector<T>* const powers = keep_powers_ || node == 0 ? &powers_[first_power_[node]] : passing_powers_.data();
     const T sum = factors_.size() <= 4 ? multiply_series<T>(factors_, *powers) : multiply_many(*powers, log_scale);
     if (!(sum >= kLeastSafeSum<T>)) return std::nullopt;
     likelihood.multiply(sum);
     if (node == 0) break;
 
     const int terms = counts_->terms(node, with_spare);
-    apply_jumps(process_.table(node), *powers, std::span(powers + 1, terms - 1));
-    series_[node] = {powers, counts_->weights<T>(node), terms, 1 / sum};
-    if (!keep_powers_) {
-      multiply_series<T>({&series_[node], 1}, *kept);
-      series_[node] = {kept, &kOne<T>, 1, 1};
+    if (keep_powers_) {
+      apply_jumps(process_.table(node), *powers, std::span(powers + 1, terms - 1));
+      series_[node] = {powers, counts_->weights<T>(node), terms, 1 / sum};
+    } else {
+      sum_passing_powers(node, terms, 1 / sum);
     }
   }
   return likelihood.log() + log_scale;
+}
+
+template <typename T>
+void Pruning<T>::sum_passing_powers(int node, int terms, T scale) {
+  CodonVector<T>& total = powers_[first_power_[node]];
+  CodonVector<T>* const powers = passing_powers_.data();
+  for (int first = 0; first < terms; first += held_terms_) {
+    if (first > 0) powers[0] = powers[held_terms_];
+    apply_jumps(process_.table(node), *powers, std::span(powers + 1, std::min(held_terms_, terms - first - 1)));
+    const Series<T> piece{powers, counts_->weights<T>(node) + first, std::min(held_terms_, terms - first), scale};
+    multiply_series<T>({&piece, 1}, first == 0 ? total : *powers);
+    if (first > 0) std::ranges::transform(total, *powers, total.begin(), std::plus());
+  }
+  series_[node] = {&total, &kOne<T>, 1, 1};
 }
 
 // In a large polytomy, a codon that the first children all but rule out can win among the later ones, so each codon

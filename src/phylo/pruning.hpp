@@ -42,11 +42,14 @@ class Pruning {
 
  private:
   T multiply_many(CodonVector<T>& product, double& log_scale);
+  /// Reduces a branch's series, which starts from the first of `passing_powers_`, to one term.
+  void sum_passing_powers(int node, int terms, T scale);
 
   JumpProcess<T> process_;
   const SiteTrees* trees_ = nullptr;
   const JumpCounts* counts_ = nullptr;
   bool keep_powers_ = false;
+  int held_terms_ = 0;
   std::vector<int> inner_nodes_;  ///< Children before parents.
   std::vector<std::size_t> first_power_;
   std::vector<CodonVector<T>> powers_;

@@ -71,6 +71,13 @@ TEST(Likelihood, IsCloseWhenQuickHoweverUnfitTheUnseenCodons) {
   expect_dense_likelihoods(tree, alignment, OneProfile(tree, alignment.sites, profile), 2e-5, Precision::kQuick);
 }
 
+TEST(Likelihood, IsCloseWhenQuickOnSeriesTooLongToHold) {
+  const Tree tree = tree_from_parents(kSixTips, std::vector(9, 0.5));
+  const Alignment alignment = alignment_from_columns(tree, {kColumns[1]});
+  const AminoAcidVector profile = log_profile_of({{'A', 0.3}, {'T', 0.3}, {'V', 0.3}}, 1e-12);
+  expect_dense_likelihoods(tree, alignment, OneProfile(tree, 1, profile, {0.3, 1, 1000}), 2e-5, Precision::kQuick);
+}
+
 TEST(Likelihood, SurvivesAPolytomyWhoseFirstChildrenMislead) {
   const Tree tree = tree_from_parents(std::vector(500, 0), std::vector(500, 1e-3));
   std::string column;
