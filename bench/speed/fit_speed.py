@@ -8,11 +8,19 @@ from pathlib import Path
 
 from programs import measured, timed
 
-NSSITES = {"m0": 0, "m1a": 1, "m2a": 2, "m3": 3, "m7": 7, "m8": 8}
+BRANCH_SITE = "branch-site-a"
+NSSITES = {"m0": 0, "m1a": 1, "m2a": 2, "m3": 3, "m7": 7, "m8": 8, BRANCH_SITE: 2}
 STOPS = {"TAA", "TAG", "TGA"}
 
 
-def write_inputs(gene: Path, folder: Path) -> None:
+def marked(gene: Path, topology: str, taxon: str) -> str:
+    """The gene's own foreground if it has one, and otherwise the branch to the taxon."""
+    if (gene / "foreground.nwk").exists():
+        return (gene / "foreground.nwk").read_text().strip().replace("#", " #")
+    return re.sub(f"(?<=[(,]){re.escape(taxon)}(?=[,)])", r"\g<0> #1", topology)
+
+
+def write_inputs(gene: Path, model: str, folder: Path) -> None:
     """Every program gets the unrooted topology, and gaps for each column with a stop, which codeml would leave out."""
     records = [record.split("\n", 1) for record in (gene / "alignment.fasta").read_text().split(">")[1:]]
     codons = {name.strip(): re.findall("...", "".join(letters.upper().split())) for name, letters in records}
@@ -23,18 +31,24 @@ def write_inputs(gene: Path, folder: Path) -> None:
     lines = [f"{name}  {letters}" for name, letters in sequences.items()]
     (folder / "gene.phy").write_text(f"{len(lines)} {len(next(iter(sequences.values())))}\n" + "\n".join(lines) + "\n")
     topology = unrooted(re.sub(r"\)[^,();]+", ")", re.sub(r":[^,();]+|\s", "", (gene / "tree.nwk").read_text())))
+    if model == BRANCH_SITE:
+        topology = marked(gene, topology, next(iter(sequences)))
     (folder / "gene.nwk").write_text(f"{topology}\n")
     (folder / "gene.trees").write_text(f"{len(lines)} 1\n{topology}\n")
 
 
-def run_codeml(codeml: Path, model: str, folder: Path) -> tuple[str, float]:
-    """The lnL and CPU seconds of one start of its faster optimiser."""
+def run_codeml(codeml: Path, model: str, folder: Path, method: int = 1, limit: int = 0) -> tuple[str, float]:
+    """The lnL and CPU seconds of one start. One that is stopped at a limit of CPU seconds has no lnL."""
     settings = {"seqfile": "gene.phy", "treefile": "gene.trees", "outfile": "codeml.txt", "noisy": 0, "seqtype": 1,
-                "CodonFreq": 2, "model": 0, "NSsites": NSSITES[model], "ncatG": 3 if model == "m3" else 10,
+                "CodonFreq": 2, "model": 2 if model == BRANCH_SITE else 0, "NSsites": NSSITES[model],
+                "ncatG": 3 if model == "m3" else 10,
                 "fix_kappa": 0, "kappa": 2, "fix_omega": 0, "omega": 0.4 if model == "m0" else 2, "fix_alpha": 1,
-                "alpha": 0, "cleandata": 0, "getSE": 0, "Small_Diff": 5e-7, "method": 1}
+                "alpha": 0, "cleandata": 0, "getSE": 0, "Small_Diff": 5e-7, "method": method}
     (folder / "codeml.ctl").write_text("".join(f"{name} = {value}\n" for name, value in settings.items()))
-    seconds = timed([codeml, "codeml.ctl"], str(folder)).cpu_seconds
+    script = f'ulimit -t {limit or "unlimited"}; "$0" codeml.ctl || {{ [ $? = 137 ] && touch stopped; }}'
+    seconds = timed(["sh", "-c", script, codeml], str(folder)).cpu_seconds
+    if (folder / "stopped").exists():
+        return "stopped", seconds
     return re.findall(r"lnL\(.*\):\s*(\S+)", (folder / "codeml.txt").read_text())[0], seconds
 
 
@@ -59,16 +73,17 @@ def unrooted(topology: str) -> str:
     return topology[:first] + topology[first + 1:last] + topology[last + 1:]
 
 
-def compare(gene: Path, model: str, codonbayes: Path, peer: Path) -> str:
+def compare(gene: Path, model: str, arguments: argparse.Namespace) -> str:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        write_inputs(gene, folder)
-        run = measured([codonbayes, "fit", "gene.fasta", "gene.nwk", "-o", "fit", "--model", model, "--threads", 1],
-                       folder)
+        write_inputs(gene, model, folder)
+        run = measured([arguments.codonbayes.absolute(), "fit", "gene.fasta", "gene.nwk", "-o", "fit", "--model", model,
+                        "--threads", 1], folder)
         ours, megabytes = run.cpu_seconds, run.megabytes
         with open(folder / "fit" / "fits.tsv") as table:
             our_fit = next(row["value"] for row in csv.DictReader(table, delimiter="\t") if row["quantity"] == "lnL")
-        their_fit, theirs = run_hyphy(peer, folder) if model == "fel" else run_codeml(peer, model, folder)
+        their_fit, theirs = (run_hyphy(arguments.hyphy.absolute(), folder) if model == "fel" else
+                             run_codeml(arguments.codeml.absolute(), model, folder, arguments.method, arguments.limit))
     return (f"{gene.name}\t{model}\t{our_fit}\t{their_fit}\t{ours:.2f}\t{theirs:.2f}\t{theirs / ours:.1f}"
             f"\t{megabytes:.0f}")
 
@@ -76,10 +91,12 @@ def compare(gene: Path, model: str, codonbayes: Path, peer: Path) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("genes", nargs="+", type=Path, help="folders with alignment.fasta and tree.nwk")
-    parser.add_argument("--models", nargs="+", choices=[*NSSITES, "fel"], default=["m2a", "m8"])
+    parser.add_argument("--models", nargs="+", choices=[*NSSITES, "fel"], default=["m2a", "m8", BRANCH_SITE])
     parser.add_argument("--codonbayes", type=Path, default=Path("build/bin/codonbayes"))
     parser.add_argument("--codeml", type=Path, help="the path of codeml, for all models but fel")
     parser.add_argument("--hyphy", type=Path, help="the path of HyPhy's executable, not of a launcher, for fel")
+    parser.add_argument("--method", type=int, choices=[0, 1], default=1, help="codeml's optimiser [%(default)s]")
+    parser.add_argument("--limit", type=int, default=0, help="the CPU seconds after which codeml is stopped")
     arguments = parser.parse_args()
     peers = {model: "hyphy" if model == "fel" else "codeml" for model in arguments.models}
     for model, peer in peers.items():
@@ -87,9 +104,8 @@ def main() -> None:
             parser.error(f"{model} needs --{peer}")
     print("gene\tmodel\tlnL\tpeer_lnL\tseconds\tpeer_seconds\tratio\tmegabytes")
     for gene in arguments.genes:
-        for model, peer in peers.items():
-            row = compare(gene.absolute(), model, arguments.codonbayes.absolute(), getattr(arguments, peer).absolute())
-            print(row, flush=True)
+        for model in arguments.models:
+            print(compare(gene.absolute(), model, arguments), flush=True)
 
 
 if __name__ == "__main__":

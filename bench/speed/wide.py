@@ -76,9 +76,10 @@ class Bench:
             return self.run(words)
         ours = self.call("codonbayes", words)
         row: Row = {"seconds": ours.cpu_seconds, "megabytes": ours.megabytes}
-        if self.options.codeml and words[0] == "fit" and words[-1] in fit_speed.NSSITES:
-            fit_speed.write_inputs(self.folder, self.folder / "work")
-            theirs = fit_speed.run_codeml(self.options.codeml.resolve(), words[-1], self.folder / "work")[1]
+        model = job.removesuffix(f" {FOREGROUND}").split()[-1]  # The first sequence, as fit_speed marks it.
+        if self.options.codeml and words[0] == "fit" and model in fit_speed.NSSITES:
+            fit_speed.write_inputs(self.folder, model, self.folder / "work")
+            theirs = fit_speed.run_codeml(self.options.codeml.resolve(), model, self.folder / "work")[1]
             row |= {"peer_seconds": theirs, "ratio": theirs / ours.cpu_seconds}
         return row
 
