@@ -14,6 +14,8 @@ namespace codonbayes {
 struct ClassTask {
   std::span<const int> ends;  ///< Of the subtrees.
   std::span<const int> branch_class;
+  const std::vector<bool>&
+      is_plain;  ///< By node: whether a family of classes shares the rows at the top of its branch.
   const DoubleMatrix& tip_rows;
   const DenseMixture& mixture;
   std::span<const std::optional<Propagator>> propagators;

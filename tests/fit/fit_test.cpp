@@ -50,6 +50,7 @@ void expect_exact_gradient(const std::string& model, const Settings& settings) {
 
 TEST(OmegaObjective, GradientsMatchFiniteDifferences) {
   on_every_target([] { expect_exact_gradient("branch-site-a", {}); });
+  expect_exact_gradient("branch-site-a", {{"synonymous-classes", 2L}});
   expect_exact_gradient("m8", {{"nucleotide-model", std::string("gtr")}});
   expect_exact_gradient("clade-c", {{"synonymous-classes", 3L}});
   expect_exact_gradient("m3", {{"frequencies", std::string("equal")}});  // Repeated eigenvalues.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <memory>
 #include <span>
 #include <vector>
 
@@ -63,15 +64,20 @@ class MixtureLikelihood {
   struct Propagators;
 
   double evaluate(const DenseMixture& mixture, const Propagators& propagators, DenseGradient* gradient);
+  /// The classes of sites, grouped by their generator on the commonest class of branches.
+  [[nodiscard]] std::vector<std::vector<int>> families(const DenseMixture& mixture) const;
   /// For each class, a row of log-likelihoods by pattern, and then one for each kind of change that is counted.
   [[nodiscard]] std::vector<DoubleMatrix> by_class(const DenseMixture& mixture, const Propagators& propagators) const;
 
   std::vector<int> ends_;
   std::vector<int> branch_class_;
+  int commonest_class_;
+  std::vector<bool> is_plain_;  ///< By node: whether its branch and all below are of the commonest class.
   DoubleMatrix tip_rows_;
   SitePatterns patterns_;
   std::vector<SubtreePatterns> blocks_;  ///< Runs of patterns, short enough to bound the memory.
   std::vector<Pass> passes_;             ///< One for each class of sites.
+  std::unique_ptr<Propagators> latest_;
 };
 
 }  // namespace codonbayes
