@@ -16,7 +16,6 @@ dependencies:
   - libhwy=1.4
   - ninja
   - nlohmann_json=3
-  - nlopt=2
   - tclap=1.2
   - tomlplusplus=3.3
   - zlib

@@ -5,7 +5,7 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 
 packages=(g++ cmake ninja-build libboost-dev libcli11-dev libeigen3-dev libfmt-dev libhdf5-dev libhwy-dev
-  libnlopt-dev libtclap-dev libtomlplusplus-dev nlohmann-json3-dev node-d3 zlib1g-dev)
+  libtclap-dev libtomlplusplus-dev nlohmann-json3-dev node-d3 zlib1g-dev)
 cmake_options=()
 for argument in "$@"; do
   case $argument in

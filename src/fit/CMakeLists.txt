@@ -1,5 +1,3 @@
-find_path(NLOPT_INCLUDE_DIR nlopt.h REQUIRED)
-find_library(NLOPT_LIBRARY nlopt REQUIRED)
+find_package(Eigen3 3.4 REQUIRED NO_MODULE)
 
-codonbayes_layer(fit PUBLIC codonbayes::core PRIVATE codonbayes::numeric ${NLOPT_LIBRARY})
-target_include_directories(codonbayes_fit SYSTEM PRIVATE ${NLOPT_INCLUDE_DIR})
+codonbayes_layer(fit PUBLIC codonbayes::core PRIVATE codonbayes::numeric Eigen3::Eigen)

@@ -1,138 +1,160 @@
 #include "climb.hpp"
 
-#include <nlopt.h>
-
 #include <algorithm>
 #include <cmath>
-#include <exception>
-#include <memory>
-#include <new>
+#include <deque>
+#include <optional>
+#include <utility>
+
+#include "quasi_newton.hpp"
 
 namespace codonbayes {
 namespace {
 
-constexpr int kMostRounds = 30;
-/// After this many evaluations the scales are found afresh.
-constexpr int kRoundLength = 150;
-constexpr unsigned kStepsRemembered = 40;
-/// Progress is judged over this many improvements.
-constexpr std::size_t kWindow = 4;
+constexpr int kMostSteps = 3000;
+constexpr int kMostTrials = 12;
+constexpr std::size_t kStepsRemembered = 30;
+/// Along any one coordinate.
+constexpr double kLongestStep = 1;
+/// A step counts as having found at least this share of the curvature that it expected, which limits how steps grow.
+constexpr double kLeastCurvature = 0.1;
+
+// In units of log-likelihood.
+/// After gaining this much, the objective's guess at its curvature is made afresh.
+constexpr double kStaleGuess = 0.1;
+/// A step that gains this much has left the region that it and the earlier ones describe.
+constexpr double kLeap = 5;
 constexpr double kStalled = 0.02;
-/// A squared distance in standard errors, within which a climb is bound for the known summit.
-constexpr double kSameSummit = 0.1;
+/// Also a squared distance in standard errors. A step that gains less and ends nearer is bound for the known summit.
+constexpr double kSameSummit = 1;
 
-/// One run of the optimiser, on coordinates that are scaled to a curvature near 1.
-class Round {
+struct Place {
+  Point point;
+  double value = 0;
+  Vector gradient;
+};
+
+Vector difference(Vector first, const Vector& second) {
+  add_multiple(-1, second, first);
+  return first;
+}
+
+class Climb {
  public:
-  Round(Objective& objective, Summit& best, const Summit& to_beat, double tolerance)
+  Climb(Objective& objective, const Point& start)
       : objective_(objective),
-        best_(best),
-        to_beat_(to_beat),
-        tolerance_(tolerance),
         bounds_(objective.bounds()),
-        scales_(objective.information(best.point)) {
-    for (double& scale : scales_) scale = std::sqrt(scale);
-  }
+        here_(evaluate(start)),
+        metric_(objective.information(start)) {}
 
-  /// Returns whether there is nothing more to gain.
-  bool run() {
-    optimiser_.reset(nlopt_create(NLOPT_LD_LBFGS, static_cast<unsigned>(scales_.size())));
-    if (!optimiser_) throw std::bad_alloc();
-    Point scaled;
-    for (int place = 0; place < std::ssize(scales_); ++place) {
-      nlopt_set_lower_bound(optimiser_.get(), place, bounds_[place].lower * scales_[place]);
-      nlopt_set_upper_bound(optimiser_.get(), place, bounds_[place].upper * scales_[place]);
-      scaled.push_back(best_.point[place] * scales_[place]);
+  Summit run(const Summit& to_beat, double tolerance) {
+    double unguessed = 0;
+    double gain = HUGE_VAL;
+    double gain_before = HUGE_VAL;
+    for (int steps = 0; steps < kMostSteps && std::isfinite(here_.value) && !bounds_.empty(); ++steps) {
+      const Vector step = next_step();
+      const double promise = dot(here_.gradient, step) / 2;
+      if (promise < tolerance * 1e-3 || (promise < tolerance / 10 && gain < 3 * tolerance)) break;
+      const double lately = promise + gain + gain_before;
+      if (lately < kStalled && here_.value + 10 * lately < to_beat.log_likelihood) break;
+      if (here_.value < to_beat.log_likelihood && promise < kSameSummit && leads_to(to_beat, step)) break;
+
+      std::optional<Place> next = search_along(step);
+      if (!next && secants_.empty()) break;
+      if (!next) {
+        secants_.clear();
+        continue;
+      }
+      gain_before = std::exchange(gain, next->value - here_.value);
+      remember(*next, step);
+      if (gain > kLeap) secants_.clear();
+      here_ = std::move(*next);
+      if ((unguessed += gain) < kStaleGuess) continue;
+      metric_ = Metric(objective_.information(here_.point));
+      unguessed = 0;
     }
-    nlopt_set_min_objective(optimiser_.get(), call_back, this);
-    nlopt_set_vector_storage(optimiser_.get(), kStepsRemembered);
-    nlopt_set_maxeval(optimiser_.get(), kRoundLength);
-    // However the optimiser ends, the best point is kept and judged by its gradient.
-    double minimum = 0;
-    nlopt_optimize(optimiser_.get(), scaled.data(), &minimum);
-    if (failure_) std::rethrow_exception(failure_);
-    return lost_ || values_.empty() || values_.back() - values_.front() < tolerance_ ||
-           expected_gain(objective_, best_.point, gradient_) < tolerance_;
+    return {here_.point, here_.value};
   }
 
  private:
-  /// No exception may pass through the C library.
-  static double call_back(unsigned size, const double* scaled, double* slopes, void* self) {
-    auto& round = *static_cast<Round*>(self);
-    try {
-      return round.evaluate({scaled, size}, slopes);
-    } catch (...) {
-      round.failure_ = std::current_exception();
-      nlopt_force_stop(round.optimiser_.get());
-      return 0;
-    }
-  }
-
-  double evaluate(std::span<const double> scaled, double* slopes) {
-    Point point(scaled.size());
-    for (std::size_t place = 0; place < point.size(); ++place) {
-      point[place] = std::clamp(scaled[place] / scales_[place], bounds_[place].lower, bounds_[place].upper);
-    }
-    std::vector<double> gradient(point.size());
+  Place evaluate(Point point) {
+    Vector gradient(point.size());
     const double value = objective_.log_likelihood(point, gradient);
-    for (std::size_t place = 0; slopes != nullptr && place < point.size(); ++place)
-      slopes[place] = -gradient[place] / scales_[place];
-    if (values_.empty() || value > values_.back()) {
-      values_.push_back(value);
-      best_ = {std::move(point), value};
-      gradient_ = std::move(gradient);
-      if (has_ended()) nlopt_force_stop(optimiser_.get());
+    return {std::move(point), value, std::move(gradient)};
+  }
+
+  Vector next_step() {
+    std::vector<Interval> room;
+    std::vector<bool> held;
+    Vector plain;     // Each coordinate by itself.
+    double most = 0;  // That any of them promises.
+    for (std::size_t place = 0; place < bounds_.size(); ++place) {
+      const auto [lower, upper] = room.emplace_back(
+          Interval{bounds_[place].lower - here_.point[place], bounds_[place].upper - here_.point[place]});
+      held.push_back(std::abs(here_.gradient[place] > 0 ? upper : lower) < 1e-12);
+      plain.push_back(std::clamp(here_.gradient[place] / metric_.diagonal()[place], lower, upper));
+      most = std::max(most, plain.back() * here_.gradient[place]);
     }
-    return -value;
+    // Far from a maximum, the guess is not to be trusted where it is all but flat.
+    metric_.hold(std::move(held), std::min(most / 10, std::sqrt(most)));
+    for (;; secants_.clear()) {
+      Vector step = QuasiNewton(metric_, secants_).step(here_.gradient, room);
+      if (dot(step, here_.gradient) > 0) return step;
+      if (secants_.empty()) return plain;
+    }
   }
 
-  /// Over so many improvements.
-  [[nodiscard]] double progress(std::size_t steps) const {
-    return values_.size() > steps ? values_.back() - values_[values_.size() - 1 - steps] : HUGE_VAL;
+  /// The first place that is high enough, going back by parabolas.
+  std::optional<Place> search_along(const Vector& step) {
+    const double slope = dot(here_.gradient, step);
+    double share = 1;
+    for (const double change : step) share = std::min(share, kLongestStep / std::abs(change));
+    for (int trial = 0; trial < kMostTrials && share * slope > 1e-9; ++trial) {
+      Point point = here_.point;
+      for (std::size_t place = 0; place < point.size(); ++place)
+        point[place] = std::clamp(point[place] + share * step[place], bounds_[place].lower, bounds_[place].upper);
+      Place there = evaluate(std::move(point));
+      const double achieved = (there.value - here_.value) / (share * slope);
+      if (achieved > 1e-4) return there;
+      share *= achieved > -4 ? 0.5 / (1 - achieved) : 0.1;
+    }
+    return std::nullopt;
   }
 
-  [[nodiscard]] bool is_at_known_summit() const {
-    if (values_.back() >= to_beat_.log_likelihood) return false;
+  /// Where the surface is too flat or curves upwards, some of the expected fall is added, after Powell (1978).
+  void remember(const Place& next, const Vector& planned) {
+    Secant secant{difference(next.point, here_.point), difference(here_.gradient, next.gradient)};
+    const double slope = dot(secant.step, here_.gradient);
+    const double share = slope / dot(planned, here_.gradient);
+    const double lacking = kLeastCurvature * share - dot(secant.step, secant.fall) / slope;
+    if (lacking > 0) add_multiple(lacking, here_.gradient, secant.fall);
+    secants_.push_front(std::move(secant));
+    if (secants_.size() > kStepsRemembered) secants_.pop_back();
+  }
+
+  [[nodiscard]] bool leads_to(const Summit& summit, const Vector& step) const {
     double distance = 0;
-    for (std::size_t place = 0; place < scales_.size(); ++place)
-      distance += std::pow((best_.point[place] - to_beat_.point[place]) * scales_[place], 2);
+    for (std::size_t place = 0; place < step.size(); ++place)
+      distance += std::pow(here_.point[place] + step[place] - summit.point[place], 2) * metric_.diagonal()[place];
     return distance < kSameSummit;
   }
 
-  bool has_ended() {
-    const double lately = progress(kWindow);
-    lost_ = (lately < kStalled && values_.back() + 10 * lately < to_beat_.log_likelihood) || is_at_known_summit();
-    // A gradient near 0 confirms the end sooner.
-    return lost_ || lately < tolerance_ ||
-           (progress(kWindow / 2) < tolerance_ && expected_gain(objective_, best_.point, gradient_) < tolerance_ / 10);
-  }
-
   Objective& objective_;
-  Summit& best_;
-  const Summit& to_beat_;
-  double tolerance_;
   std::vector<Interval> bounds_;
-  std::vector<double> scales_;
-  std::unique_ptr<nlopt_opt_s, decltype(&nlopt_destroy)> optimiser_{nullptr, nlopt_destroy};
-  std::vector<double> values_;    ///< Each that was the best so far.
-  std::vector<double> gradient_;  ///< At the best point.
-  bool lost_ = false;
-  std::exception_ptr failure_;
+  Place here_;
+  Metric metric_;
+  std::deque<Secant> secants_;  ///< The latest first.
 };
 
 }  // namespace
 
 Summit climb(Objective& objective, const Point& start, const Summit& to_beat, double tolerance) {
-  Summit best{start};
-  for (int round = 0; round < kMostRounds; ++round) {
-    if (Round(objective, best, to_beat, tolerance).run()) break;
-  }
-  return best;
+  return Climb(objective, start).run(to_beat, tolerance);
 }
 
 double expected_gain(const Objective& objective, const Point& point, std::span<const double> gradient) {
   const std::vector<Interval> bounds = objective.bounds();
-  const std::vector<double> information = objective.information(point);
+  const Vector information = Metric(objective.information(point)).diagonal();
   double gain = 0;
   for (std::size_t place = 0; place < point.size(); ++place) {
     const double step =

@@ -11,8 +11,8 @@ struct Summit {
   double log_likelihood = -std::numeric_limits<double>::infinity();
 };
 
-/// Goes uphill by bounded L-BFGS, to a maximum or until it stalls below `to_beat` or all but reaches it. The result is
-/// never below the start.
+/// Goes uphill by quasi-Newton steps, to a maximum or until it stalls below `to_beat` or all but reaches it. The result
+/// is never below the start.
 [[nodiscard]] Summit climb(Objective& objective, const Point& start, const Summit& to_beat, double tolerance);
 
 /// What one Newton step within the bounds would gain, if the objective's guess at the curvature were right.

@@ -1,6 +1,9 @@
 #include "codonbayes/fit/fixed_lengths.hpp"
 
+#include <algorithm>
 #include <utility>
+
+#include "codonbayes/core/information.hpp"
 
 namespace codonbayes {
 namespace {
@@ -30,8 +33,13 @@ class FixedLengthObjective final : public Objective {
   }
 
   [[nodiscard]] std::vector<Interval> bounds() const override { return narrowed(whole_->bounds()); }
-  [[nodiscard]] std::vector<double> information(const Point& point) const override {
-    return narrowed(whole_->information(widened(point)));
+  [[nodiscard]] Information information(const Point& point) const override {
+    Information all = whole_->information(widened(point));
+    for (std::size_t place = 0; place < base_.size(); ++place) {
+      if (!std::ranges::binary_search(free_, place)) all.fixed.push_back(all.coordinates[place]);
+    }
+    all.coordinates = narrowed(all.coordinates);
+    return all;
   }
   [[nodiscard]] Point point_at(const Estimates& estimates) const override {
     return narrowed(whole_->point_at({estimates.values, lengths_}));

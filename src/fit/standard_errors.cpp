@@ -3,18 +3,16 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
-#include <numeric>
 #include <utility>
 
 #include "codonbayes/numeric/symmetric_eigen.hpp"
+#include "metric.hpp"
 
 // The whole Hessian would cost a gradient for each branch, more than the fit. A variance g' H^-1 g needs only the
-// Krylov space of the quantities' own gradients g, and on scaled coordinates a few of its blocks are enough.
+// Krylov space of the quantities' own gradients g, and in the metric's standard space little more than they are enough.
 
 namespace codonbayes {
 namespace {
-
-using Vector = std::vector<double>;
 
 constexpr double kStep = 1e-4;
 constexpr double kMostOutside = 0.01;  // Of a variance.
@@ -23,29 +21,29 @@ constexpr double kFlat = 1e-5;
 constexpr std::size_t kMostQuantities = 500;
 constexpr std::size_t kHeadQuantities = 20;
 
-double dot(std::span<const double> first, std::span<const double> second) {
-  return std::inner_product(first.begin(), first.end(), second.begin(), 0.0);
-}
-
 struct Variance {
-  double inside;   ///< From the basis; NaN if the data do not determine the quantity.
-  double outside;  ///< What the other directions would add, if their curvature were 1.
-};
+  double inside;    ///< From the basis; NaN if the data do not determine the quantity.
+  Vector residual;  ///< Its square is what the other directions would add, if their curvature were 1.
 
-void subtract(double factor, const Vector& term, Vector& from) {
-  for (std::size_t place = 0; place < from.size(); ++place) from[place] -= factor * term[place];
-}
+  [[nodiscard]] double outside() const { return dot(residual, residual); }
+};
 
 class Curvature {
  public:
   Curvature(Objective& objective, const Point& point, std::span<const double> gradient)
-      : objective_(objective), point_(point), gradient_(gradient), units_(objective.information(point)) {
+      : objective_(objective),
+        point_(point),
+        gradient_(gradient),
+        metric_(objective.information(point)),
+        units_(metric_.diagonal()) {
     const std::vector<Interval> bounds = objective.bounds();
+    std::vector<bool> held(point.size());
     for (std::size_t place = 0; place < point.size(); ++place) {
       units_[place] = 1 / std::sqrt(units_[place]);
       const double room = std::min(point[place] - bounds[place].lower, bounds[place].upper - point[place]);
-      if (room < 10 * kStep * units_[place]) units_[place] = 0;
+      held[place] = room < 10 * kStep * units_[place];
     }
+    metric_.hold(std::move(held));
   }
 
   /// The gradient of each quantity.
@@ -53,30 +51,29 @@ class Curvature {
     const std::vector<NamedValue> here = objective_.quantities(point_);
     std::vector slopes(here.size() > kMostQuantities ? kHeadQuantities : here.size(), Vector(point_.size()));
     for (std::size_t place = 0; place < point_.size(); ++place) {
+      if (metric_.held()[place]) continue;
       Point moved = point_;
       moved[place] += kStep * units_[place];
       const std::vector<NamedValue> there = objective_.quantities(moved);
       for (std::size_t one = 0; one < slopes.size(); ++one) {
         const double change = there[one].value - here[one].value;
-        slopes[one][place] = std::abs(change) > 1e-11 ? change / kStep : 0;
+        slopes[one][place] = std::abs(change) > 1e-11 ? change / (kStep * units_[place]) : 0;
       }
     }
+    for (Vector& slope : slopes) slope = metric_.standard_slopes(slope);
     return slopes;
   }
 
-  /// Adds what is new in the directions to the basis, and returns the Hessian's products with the additions.
-  std::vector<Vector> extend(std::vector<Vector> directions) {
-    const auto known = std::ssize(basis_);
-    for (Vector& direction : directions) {
-      const double whole = std::sqrt(dot(direction, direction));
-      for (const Vector& old : basis_) subtract(dot(old, direction), old, direction);
-      const double rest = std::sqrt(dot(direction, direction));
-      if (!(rest > 1e-3 * whole)) continue;
-      for (double& value : direction) value /= rest;
-      products_.push_back(times(direction));
-      basis_.push_back(std::move(direction));
-    }
-    return {products_.begin() + known, products_.end()};
+  /// Adds what is new in the direction to the basis, and returns whether there was any.
+  bool extend(Vector direction) {
+    const double whole = std::sqrt(dot(direction, direction));
+    for (const Vector& old : basis_) add_multiple(-dot(old, direction), old, direction);
+    const double rest = std::sqrt(dot(direction, direction));
+    if (!(rest > 1e-3 * whole)) return false;
+    for (double& value : direction) value /= rest;
+    products_.push_back(times(direction));
+    basis_.push_back(std::move(direction));
+    return true;
   }
 
   [[nodiscard]] std::vector<Variance> variances(const std::vector<Vector>& slopes) const {
@@ -88,6 +85,12 @@ class Curvature {
       }
     }
     const SymmetricEigen eigen = symmetric_eigen(projected);
+    Vector least;  // The curvature at which each mode is flat.
+    for (int mode = 0; mode < size; ++mode) {
+      Vector direction(basis_.front().size());
+      for (int one = 0; one < size; ++one) add_multiple(eigen.vectors[mode][one], basis_[one], direction);
+      least.push_back(kFlat * std::pow(length_in_units(metric_.step_of(direction)), 2));
+    }
     std::vector<Variance> variances;
     for (const Vector& slope : slopes) {
       Vector in_basis;
@@ -98,35 +101,44 @@ class Curvature {
       Vector solution(size);
       for (int mode = 0; mode < size; ++mode) {
         const double part = dot(eigen.vectors.row(mode), in_basis);
-        (eigen.values[mode] > kFlat ? variance : undetermined) += part * part / std::max(eigen.values[mode], kFlat);
-        if (eigen.values[mode] <= kFlat) continue;
-        for (int one = 0; one < size; ++one) solution[one] += eigen.vectors[mode][one] * part / eigen.values[mode];
+        const bool is_flat = eigen.values[mode] <= least[mode];
+        (is_flat ? undetermined : variance) += part * part / std::max(eigen.values[mode], least[mode]);
+        if (!is_flat) add_multiple(part / eigen.values[mode], eigen.vectors.row(mode), solution);
       }
-      for (int one = 0; one < size; ++one) subtract(solution[one], products_[one], residual);
+      for (int one = 0; one < size; ++one) add_multiple(-solution[one], products_[one], residual);
       // What is left within the basis is only the error of the finite differences.
-      for (const Vector& direction : basis_) subtract(dot(direction, residual), direction, residual);
+      for (const Vector& direction : basis_) add_multiple(-dot(direction, residual), direction, residual);
       variances.push_back(
-          {variance > undetermined ? variance : std::numeric_limits<double>::quiet_NaN(), dot(residual, residual)});
+          {variance > undetermined ? variance : std::numeric_limits<double>::quiet_NaN(), std::move(residual)});
     }
     return variances;
   }
 
  private:
+  [[nodiscard]] double length_in_units(const Vector& step) const {
+    double sum = 0;
+    for (std::size_t place = 0; place < step.size(); ++place) sum += std::pow(step[place] / units_[place], 2);
+    return std::sqrt(sum);
+  }
+
   /// Minus the Hessian, times a direction.
   Vector times(const Vector& direction) {
+    const Vector step = metric_.step_of(direction);
+    const double share = kStep / length_in_units(step);
     Point moved = point_;
-    for (std::size_t place = 0; place < moved.size(); ++place) moved[place] += kStep * direction[place] * units_[place];
+    add_multiple(share, step, moved);
     Vector product(moved.size());
     objective_.log_likelihood(moved, product);
     for (std::size_t place = 0; place < moved.size(); ++place)
-      product[place] = (gradient_[place] - product[place]) * units_[place] / kStep;
-    return product;
+      product[place] = (gradient_[place] - product[place]) / share;
+    return metric_.standard_slopes(product);
   }
 
   Objective& objective_;
   const Point& point_;
   std::span<const double> gradient_;
-  Vector units_;  ///< The length of a scaled unit along each coordinate; 0 at a bound.
+  Metric metric_;
+  Vector units_;  ///< Along each coordinate, the length at which the curvature is about 1.
   std::vector<Vector> basis_;
   std::vector<Vector> products_;
 };
@@ -134,19 +146,23 @@ class Curvature {
 }  // namespace
 
 std::vector<double> standard_errors(Objective& objective, const Point& maximum, std::span<const double> gradient) {
+  Vector errors(objective.quantities(maximum).size(), std::numeric_limits<double>::quiet_NaN());
+  if (maximum.empty()) return errors;
   Curvature curvature(objective, maximum, gradient);
   const std::vector<Vector> slopes = curvature.sensitivities();
-  Vector errors(objective.quantities(maximum).size(), std::numeric_limits<double>::quiet_NaN());
-  std::vector<Vector> block = curvature.extend(slopes);
-  if (block.empty()) return errors;
-  std::vector<Variance> variances;
-  const auto is_rough = [](const Variance& variance) { return variance.outside > kMostOutside * variance.inside; };
-  do {
-    block = curvature.extend(std::move(block));
-    variances = curvature.variances(slopes);
-  } while (!block.empty() && std::ranges::any_of(variances, is_rough));
-  for (std::size_t one = 0; one < slopes.size(); ++one)
-    errors[one] = std::sqrt(variances[one].inside + variances[one].outside);
+  bool has_grown = false;
+  for (const Vector& slope : slopes) has_grown |= curvature.extend(slope);
+  while (has_grown) {
+    std::vector<Variance> variances = curvature.variances(slopes);
+    for (std::size_t one = 0; one < slopes.size(); ++one)
+      errors[one] = std::sqrt(variances[one].inside + variances[one].outside());
+    // One direction often serves several quantities, so only the rougher half get theirs before the next look.
+    std::erase_if(variances, [](const Variance& one) { return !(one.outside() > kMostOutside * one.inside); });
+    std::ranges::stable_sort(variances, std::greater(), [](const Variance& one) { return one.outside() / one.inside; });
+    variances.resize((variances.size() + 1) / 2);
+    has_grown = false;
+    for (Variance& rough : variances) has_grown |= curvature.extend(std::move(rough.residual));
+  }
   return errors;
 }
 

@@ -123,29 +123,55 @@ class ClockCoordinates final : public LengthCoordinates {
       by_unit += by_height[node] * (1 - fraction) * floors_[node];
     }
     if (oldest_age_ > 0) gradient[rates_.size()] = by_unit * stretch_.slope(point[rates_.size()]);
-    for (std::size_t place = 0; place < rates_.size(); ++place) {
-      const auto [below, above] = either_side(point, bounds_, place, 1e-5);
-      const std::vector<double> low = rates_at(below);
-      const std::vector<double> high = rates_at(above);
-      gradient[place] = 0;
-      for (std::size_t one = 0; one < rates.size(); ++one)
-        gradient[place] += by_rate[one] * (high[one] - low[one]) / (above[place] - below[place]);
+    for (std::size_t place = 0; place < rates_.size(); ++place) gradient[place] = 0;
+    const std::vector<Information::Form> slopes = rate_slopes(point);
+    for (std::size_t one = 0; one < rates.size(); ++one) {
+      for (const auto [place, slope] : slopes[one]) gradient[place] += by_rate[one] * slope;
     }
   }
 
-  [[nodiscard]] std::vector<double> information(std::span<const double> point) const override {
-    std::vector<double> information;
-    const std::vector<double> here = lengths(point);
-    for (std::size_t place = 0; place < point.size(); ++place) {
-      const auto [below, above] = either_side(point, bounds_, place, 1e-4);
-      const std::vector<double> low = lengths(below);
-      const std::vector<double> high = lengths(above);
-      double sum = 0;
-      for (int node = 1; node < tree_.size(); ++node) {
-        const double length = here[node] + 10 * stretch_.offset;
-        sum += std::pow(high[node] - low[node], 2) / (length * (1 + length / stretch_.knee));
-      }
-      information.push_back(sum / std::pow(above[place] - below[place], 2));
+  /// A fraction moves all the nodes below it, so the variables are the heights, of which a branch has only two.
+  [[nodiscard]] Information information(std::span<const double> point) const override {
+    const std::vector<double> heights = heights_at(point);
+    const std::vector<double> rates = rates_at(point);
+    const std::vector<Information::Form> slopes = rate_slopes(point);
+    const int scale = static_cast<int>(point.size());
+    const int of_unit = static_cast<int>(rates_.size());
+    Information information{.variables = scale + 1};
+    for (int place = 0; place < scale; ++place) information.coordinates.push_back({{place, 1}});
+    const auto add_floor = [&](int node, double factor, Information::Form& form) {
+      if (floors_[node] > 0) form.push_back({of_unit, factor * floors_[node]});
+    };
+    const auto add_height = [&](int node, double factor, Information::Form& form) {
+      place_of_[node] == kHeld ? add_floor(node, factor, form) : form.push_back({place_of_[node], factor});
+    };
+    const auto stretched = [&](int place) -> Information::Form {
+      const double slope = stretch_.slope(point[place]);
+      return {{place, 1 / slope}, {scale, stretch_.value(point[place]) / slope}};
+    };
+    if (oldest_age_ > 0) information.coordinates[of_unit] = stretched(of_unit);
+    if (const int place = place_of_[0]; place != kHeld) {
+      information.coordinates[place] = stretched(place);
+      add_floor(0, -1 / stretch_.slope(point[place]), information.coordinates[place]);
+    }
+    for (int node = 1; node < tree_.size(); ++node) {
+      const double rate = rates[rate_of_[node]];
+      const double duration = heights[parent(node)] - heights[node];
+      const double length = rate * duration + 10 * stretch_.offset;
+      const double precision = 1 / std::sqrt(length * (1 + length / stretch_.knee));
+      Information::Form& branch = information.measured.emplace_back(slopes[rate_of_[node]]);
+      for (Information::Term& term : branch) term.factor *= precision * duration;
+      add_height(parent(node), precision * rate, branch);
+      add_height(node, -precision * rate, branch);
+
+      const int place = place_of_[node];
+      if (place == kHeld) continue;
+      const double room = heights[parent(node)] - unit_at(point) * floors_[node] + stretch_.offset / 100;
+      const double by_height = 1 / (room * fraction_slope(point[place]));
+      const double fraction = fraction_at(point[place]);
+      Information::Form& own = information.coordinates[place] = {{place, by_height}};
+      add_height(parent(node), -fraction * by_height, own);
+      add_floor(node, (fraction - 1) * by_height, own);
     }
     return information;
   }
@@ -227,6 +253,21 @@ class ClockCoordinates final : public LengthCoordinates {
     std::vector<double> rates{1};
     for (const std::string& name : rates_.names()) rates.push_back(values.at(name));
     return rates;
+  }
+
+  /// How each rate changes with the coordinates.
+  [[nodiscard]] std::vector<Information::Form> rate_slopes(std::span<const double> point) const {
+    std::vector<Information::Form> slopes(1 + rates_.names().size());
+    for (std::size_t place = 0; place < rates_.size(); ++place) {
+      const auto [below, above] = either_side(point.first(rates_.size()), bounds_, place, 1e-5);
+      const std::vector<double> low = rates_at(below);
+      const std::vector<double> high = rates_at(above);
+      for (std::size_t one = 0; one < slopes.size(); ++one) {
+        if (high[one] != low[one])
+          slopes[one].push_back({static_cast<int>(place), (high[one] - low[one]) / (above[place] - below[place])});
+      }
+    }
+    return slopes;
   }
 
   [[nodiscard]] double unit_at(std::span<const double> point) const {

@@ -1,6 +1,7 @@
 #include "length_coordinates.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 namespace codonbayes {
 namespace {
@@ -42,9 +43,15 @@ class BranchCoordinates final : public LengthCoordinates {
       gradient[place] = by_length[sharers_[place].front()] * stretch_.slope(point[place]);
   }
 
-  [[nodiscard]] std::vector<double> information(std::span<const double> point) const override {
-    std::vector<double> constant(point.size(), stretch_.knee);
-    return constant;
+  [[nodiscard]] Information information(std::span<const double> point) const override {
+    const int scale = static_cast<int>(point.size());
+    Information information{.variables = scale + 1};
+    for (int place = 0; place < scale; ++place) {
+      information.coordinates.push_back(
+          {{place, 1}, {scale, stretch_.value(point[place]) / stretch_.slope(point[place])}});
+      information.measured.push_back({{place, std::sqrt(stretch_.knee)}});
+    }
+    return information;
   }
 
  private:

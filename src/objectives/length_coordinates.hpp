@@ -4,6 +4,7 @@
 #include <span>
 #include <vector>
 
+#include "codonbayes/core/information.hpp"
 #include "codonbayes/parameters/coordinates.hpp"
 #include "partitioned_data.hpp"
 
@@ -21,8 +22,9 @@ class LengthCoordinates {
   /// The chain rule.
   virtual void pull_back(std::span<const double> point, std::span<const double> by_length,
                          std::span<double> gradient) const = 0;
-  /// What one site tells of each coordinate.
-  [[nodiscard]] virtual std::vector<double> information(std::span<const double> point) const = 0;
+  /// What one site tells. There is a variable for each coordinate, and then the logarithm of a factor on all lengths,
+  /// which is not measured.
+  [[nodiscard]] virtual Information information(std::span<const double> point) const = 0;
   /// What `encode` needs besides the lengths.
   [[nodiscard]] virtual NamedValues values(std::span<const double> /*point*/) const { return {}; }
   [[nodiscard]] virtual std::vector<NamedValue> quantities(std::span<const double> /*point*/) const { return {}; }

@@ -1,19 +1,29 @@
 #pragma once
 
 #include <span>
+#include <vector>
 
 #include "codonbayes/process/neutral_rates.hpp"
-
-// Roughly what one site can tell of the difference between two nearby processes: the Fisher information times the
-// square of the step, if its substitutions could be counted. Only the speed of a fit depends on these.
-// `class_lengths` is the sum of the lengths in each class of branches.
+#include "count_signals.hpp"
 
 namespace codonbayes {
 
-[[nodiscard]] double squared_distance(const NeutralRates& first, const NeutralRates& second, const ClassTable& classes,
-                                      std::span<const double> class_lengths);
+/// The signals of a model of omega, near some values.
+class OmegaSignals {
+ public:
+  /// `lengths` and `branch_class` go by node.
+  OmegaSignals(const NeutralRates& rates, const ClassTable& classes, std::span<const double> lengths,
+               std::span<const int> branch_class);
 
-[[nodiscard]] double squared_distance(const ClassTable& first, const ClassTable& second, const NeutralRates& rates,
-                                      std::span<const double> class_lengths);
+  [[nodiscard]] Signals of(const NeutralRates& rates) const;
+  /// `scale` multiplies all lengths.
+  [[nodiscard]] Signals of(const ClassTable& classes, double scale) const;
+
+ private:
+  NeutralRates rates_;
+  double mean_omega_ = 0;
+  double tree_length_ = 0;
+  std::vector<MixedCount> counts_;  ///< By class of branches.
+};
 
 }  // namespace codonbayes

@@ -51,9 +51,9 @@ class OmegaObjective final : public TreeObjective {
         return rate_parameters(models_[part].rates.parameters, of_frequencies);
       };
     };
-    declare({{kRates, "exchangeabilities", separate.exchangeabilities, of_rates(false)},
-             {kRates, "frequencies", separate.frequencies, of_rates(true)},
-             {kOmega, "omega", separate.omega, [this](std::size_t) { return model().parameters; },
+    declare({{kMatrix, "exchangeabilities", separate.exchangeabilities, of_rates(false)},
+             {kMatrix, "frequencies", separate.frequencies, of_rates(true)},
+             {kSpeeds, "omega", separate.omega, [this](std::size_t) { return model().parameters; },
               [count = omega.exchangeable](NamedValues& values) { sort_classes(count, values); }}});
   }
 
@@ -113,8 +113,6 @@ class OmegaObjective final : public TreeObjective {
   }
 
  private:
-  enum Kind : std::uint8_t { kRates, kOmega };
-
   [[nodiscard]] const OmegaModel& model() const { return models_.front().omega; }
   [[nodiscard]] std::vector<std::string> omega_names() const { return Coordinates(model().parameters, {}).names(); }
 
@@ -148,11 +146,11 @@ class OmegaObjective final : public TreeObjective {
       slopes->by_length[node] = by.times[node] / mean_rates[branch_class()[node]];
       by_mean_rate[branch_class()[node]] -= slopes->by_length[node] * process.times[node];
     }
-    slopes->first_order = [&analysis, process, by, by_mean_rate](int kind, const NamedValues& values) {
+    slopes->first_order = [&analysis, process, by, by_mean_rate](Kind kind, const NamedValues& values) {
       const auto by_scale = [&](const NeutralRates& rates, const ClassTable& classes) {
         return std::inner_product(by_mean_rate.begin(), by_mean_rate.end(), classes.mean_rates(rates).begin(), 0.0);
       };
-      if (kind == kRates) {
+      if (kind == kMatrix) {
         const NeutralRates rates = analysis.rates.rates(values);
         return by.along(rates) + by_scale(rates, process.classes);
       }
@@ -162,16 +160,13 @@ class OmegaObjective final : public TreeObjective {
     return value;
   }
 
-  [[nodiscard]] OfPairs squared_distances(std::size_t part, const Estimates& at) const override {
+  [[nodiscard]] SignalsOfValues signals_near(std::size_t part, const Estimates& at) const override {
     const OmegaAnalysis& analysis = models_[part];
     const OmegaProcess process = analysis.process(at);
-    std::vector<double> lengths(process.classes.sites.front().omega.size());
-    for (std::size_t node = 1; node < at.lengths.size(); ++node) lengths[branch_class()[node]] += at.lengths[node];
-    return [&analysis, process, lengths](int kind, const NamedValues& below, const NamedValues& above) {
-      return kind == kRates
-                 ? squared_distance(analysis.rates.rates(below), analysis.rates.rates(above), process.classes, lengths)
-                 : squared_distance(analysis.omega.classes(below), analysis.omega.classes(above), process.rates,
-                                    lengths);
+    return [&analysis, signals = OmegaSignals(process.rates, process.classes, at.lengths, branch_class())](
+               Kind kind, const NamedValues& values, double scale) {
+      return kind == kMatrix ? signals.of(analysis.rates.rates(values))
+                             : signals.of(analysis.omega.classes(values), scale);
     };
   }
 

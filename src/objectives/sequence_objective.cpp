@@ -13,8 +13,8 @@
 namespace codonbayes {
 namespace {
 
-/// For two means of a count, or for two probabilities of an outcome.
-double count_distance(double first, double second) { return 4 * std::pow(std::sqrt(first) - std::sqrt(second), 2); }
+/// In substitutions per site.
+constexpr double kSiteSaturation = 0.4;
 
 PartitionedData with_scalars(PartitionedData data, const SequenceModel& model) {
   for (PartitionedData::Part& part : data.parts) expand_arrays(model.rates, part.fixed);
@@ -97,8 +97,6 @@ class SequenceObjective final : public TreeObjective {
   }
 
  private:
-  enum Kind : std::uint8_t { kMatrix, kSpeeds };
-
   [[nodiscard]] std::size_t frequency_sets() const { return data().separate.frequencies ? models_.size() : 1; }
 
   [[nodiscard]] std::vector<NamedValue> counted_values() const override {
@@ -129,7 +127,7 @@ class SequenceObjective final : public TreeObjective {
     if (slopes == nullptr) return likelihood(part).log_likelihood(mixture, nullptr);
     DenseGradient by;
     const double value = likelihood(part).log_likelihood(mixture, &by);
-    slopes->first_order = [first_order = SequenceSlopes(models_[part], at.values, by)](int kind,
+    slopes->first_order = [first_order = SequenceSlopes(models_[part], at.values, by)](Kind kind,
                                                                                        const NamedValues& values) {
       return kind == kMatrix ? first_order.of_matrix(values) : first_order.of_speeds(values);
     };
@@ -137,31 +135,26 @@ class SequenceObjective final : public TreeObjective {
     return value;
   }
 
-  [[nodiscard]] OfPairs squared_distances(std::size_t part, const Estimates& at) const override {
+  [[nodiscard]] SignalsOfValues signals_near(std::size_t part, const Estimates& at) const override {
+    const SequenceParameters& model = models_[part];
     const double length = 0.7 * std::accumulate(at.lengths.begin(), at.lengths.end(), 0.0);  // What the tips show.
-    return [&model = models_[part], length](int kind, const NamedValues& below, const NamedValues& above) {
-      double sum = 0;
+    const MixedCount count(at.lengths, kSiteSaturation, std::ranges::max(model.speeds(at.values).rates));
+    return [&model, length, count](Kind kind, const NamedValues& values, double scale) {
+      Signals signals;
       if (kind == kSpeeds) {
-        const Speeds one = model.speeds(below);
-        const Speeds other = model.speeds(above);
-        for (std::size_t place = 0; place < one.rates.size(); ++place) {
-          const double changes = length * one.rates[place];
-          sum += count_distance(one.weights[place], other.weights[place]) * length / (4 + 2 * length) +
-                 one.weights[place] * count_distance(changes, length * other.rates[place]) / (1.5 + 0.5 * changes);
-        }
-        return sum;
+        Speeds speeds = model.speeds(values);
+        for (double& rate : speeds.rates) rate *= scale;
+        count.add_signals(speeds.weights, speeds.rates, signals);
+        return signals;
       }
-      const std::vector<double> frequencies = model.frequencies(below);
-      const std::vector<double> moved = model.frequencies(above);
-      const DoubleMatrix one = model.generator(below);
-      const DoubleMatrix other = model.generator(above);
-      for (int from = 0; from < one.rows(); ++from) {
-        sum += count_distance(frequencies[from], moved[from]);
-        for (int to = 0; to < one.rows(); ++to) {
-          if (to != from) sum += length * frequencies[from] * count_distance(one[from][to], other[from][to]);
-        }
+      const std::vector<double> frequencies = model.frequencies(values);
+      const DoubleMatrix generator = model.generator(values);
+      for (int from = 0; from < generator.rows(); ++from) {
+        signals.push_back(signal_of(frequencies[from]));
+        for (int to = 0; to < from; ++to)
+          signals.push_back(signal_of(2 * length * frequencies[from] * generator[from][to]));
       }
-      return sum;
+      return signals;
     };
   }
 

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <iterator>
+#include <map>
 #include <numeric>
 
 #include "codonbayes/core/error.hpp"
@@ -16,9 +18,43 @@ namespace {
 constexpr Interval kLogRateRange{-16, 16};
 /// In substitutions per site, where saturation sets in.
 constexpr double kLengthKnee = 0.4;
-constexpr double kLeastInformation = 0.05;
 
 double total_of(std::span<const double> values) { return std::accumulate(values.begin(), values.end(), 0.0); }
+
+/// Adds the variables of `more`, with what so many sites tell of them.
+void append_sites(Information more, double sites, Information& information) {
+  for (Information::Form& form : more.coordinates) {
+    for (Information::Term& term : form) term.variable += information.variables;
+    information.coordinates.push_back(std::move(form));
+  }
+  for (Information::Form& form : more.measured) {
+    for (Information::Term& term : form) term = {term.variable + information.variables, term.factor * std::sqrt(sites)};
+    information.measured.push_back(std::move(form));
+  }
+  information.variables += more.variables;
+}
+
+/// The variables of the branches can scale a tree too. So that this is not counted twice, the variance that they give
+/// is taken from that of each scale, which only the forms from `first` on measure.
+void discount_scales(std::size_t first, std::span<const int> scales, std::span<const double> by_branches,
+                     Information& information) {
+  std::vector<std::map<int, double>> curvatures(scales.size());  // Between each scale and the variables.
+  for (const Information::Form& form : std::span(information.measured).subspan(first)) {
+    const auto scale = form.empty() ? scales.end() : std::ranges::find(scales, form.back().variable);
+    if (scale == scales.end()) continue;
+    for (const auto [variable, factor] : form)
+      curvatures[scale - scales.begin()][variable] += factor * form.back().factor;
+  }
+  for (std::size_t set = 0; set < scales.size(); ++set) {
+    const double own = curvatures[set][scales[set]];
+    const double rest = std::max(by_branches[set] - own, 0.05 * own + 1e-9);
+    Information::Form& form = information.measured.emplace_back();
+    // With an omega for each branch, a form of all would make the matrix dense.
+    for (const auto& [variable, curvature] : curvatures[set]) {
+      if (std::abs(curvature) > 0.01 * own) form.push_back({variable, curvature / std::sqrt(rest)});
+    }
+  }
+}
 
 }  // namespace
 
@@ -111,13 +147,11 @@ std::vector<Estimates> TreeObjective::parts_at(const Point& point, std::span<con
   return parts;
 }
 
-void TreeObjective::across_groups(
-    const Point& point, std::span<const Estimates> parts, double step, std::span<double> sums,
-    const std::function<double(std::size_t, int, const NamedValues&, const NamedValues&, double)>& term) const {
+void TreeObjective::across_groups(const Point& point, std::span<const Estimates> parts, double step,
+                                  const Visitor& visit) const {
   parallel_for(slices_.size(), [&](std::size_t at) {
     const Slice& slice = slices_[at];
     const std::span own = std::span(point).subspan(slice.first, slice.coordinates.size());
-    std::ranges::fill(sums.subspan(slice.first, own.size()), 0);
     for (const std::size_t part : slice.parts) {
       NamedValues low = parts[part].values;
       NamedValues high = low;
@@ -125,7 +159,7 @@ void TreeObjective::across_groups(
         const auto [below, above] = either_side(own, slice.coordinates.bounds(), place, step);
         slice.coordinates.decode_one(below, place, low);
         slice.coordinates.decode_one(above, place, high);
-        sums[slice.first + place] += term(part, slice.group.kind, low, high, above[place] - below[place]);
+        visit(slice.first + place, part, slice.group.kind, low, high, above[place] - below[place]);
         slice.coordinates.decode_one(own, place, low);
         slice.coordinates.decode_one(own, place, high);
       }
@@ -142,9 +176,12 @@ double TreeObjective::log_likelihood(const Point& point, std::span<double> gradi
   });
   if (gradient.empty()) return total_of(values);
 
-  across_groups(point, parts, 1e-5, gradient,
-                [&](std::size_t part, int kind, const NamedValues& below, const NamedValues& above, double distance) {
-                  return (slopes[part].first_order(kind, above) - slopes[part].first_order(kind, below)) / distance;
+  std::ranges::fill(gradient, 0);
+  across_groups(point, parts, 1e-5,
+                [&](std::size_t place, std::size_t part, Kind kind, const NamedValues& below, const NamedValues& above,
+                    double distance) {
+                  const OfValues& first_order = slopes[part].first_order;
+                  gradient[place] += (first_order(kind, above) - first_order(kind, below)) / distance;
                 });
   const std::vector<double> rates = rates_at(point);
   std::vector by_length(lengths_.size(), std::vector<double>(branch_class_.size()));
@@ -165,29 +202,72 @@ double TreeObjective::log_likelihood(const Point& point, std::span<double> gradi
   return total_of(values);
 }
 
-std::vector<double> TreeObjective::information(const Point& point) const {
+void TreeObjective::measure_groups(const Point& point, std::span<const Estimates> parts, std::span<const int> scales,
+                                   Information& information) const {
+  constexpr double kStep = 0.02;
+  struct Column {
+    std::size_t part;
+    Kind kind;
+    Information::Form slopes;  ///< Of those signals that change, which stand in the place of variables.
+  };
+  const auto column = [&](std::size_t part, Kind kind, const Signals& below, const Signals& above, double distance) {
+    const double factor = std::sqrt(static_cast<double>(data_.parts[part].sites.size())) / distance;
+    Column changes{part, kind, {}};
+    for (int signal = 0; signal < std::ssize(below); ++signal) {
+      if (above[signal] != below[signal]) changes.slopes.push_back({signal, factor * (above[signal] - below[signal])});
+    }
+    return changes;
+  };
+  std::vector<SignalsOfValues> signals;
+  std::vector<std::vector<Column>> columns(information.variables);
+  for (std::size_t part = 0; part < parts.size(); ++part) {
+    const SignalsOfValues& of = signals.emplace_back(signals_near(part, parts[part]));
+    const NamedValues& values = parts[part].values;
+    columns[scales[part % scales.size()]].push_back(
+        column(part, kSpeeds, of(kSpeeds, values, 1 - kStep), of(kSpeeds, values, 1 + kStep), 2 * kStep));
+  }
+  across_groups(point, parts, kStep,
+                [&](std::size_t place, std::size_t part, Kind kind, const NamedValues& below, const NamedValues& above,
+                    double distance) {
+                  columns[place].push_back(
+                      column(part, kind, signals[part](kind, below, 1), signals[part](kind, above, 1), distance));
+                });
+  std::vector<std::vector<Information::Form>> rows(2 * parts.size());
+  for (int variable = 0; variable < information.variables; ++variable) {
+    for (const auto& [part, kind, slopes] : columns[variable]) {
+      std::vector<Information::Form>& own = rows[2 * part + kind];
+      if (!slopes.empty()) own.resize(std::max<std::size_t>(own.size(), slopes.back().variable + 1));
+      for (const auto [signal, slope] : slopes) own[signal].push_back({variable, slope});
+    }
+  }
+  for (std::vector<Information::Form>& own : rows) std::ranges::move(own, std::back_inserter(information.measured));
+}
+
+Information TreeObjective::information(const Point& point) const {
   const std::vector<Estimates> parts = parts_at(point);
   const auto sites = [&](std::size_t part) { return static_cast<double>(data_.parts[part].sites.size()); };
-  std::vector<OfPairs> distances;
-  distances.reserve(parts.size());
-  for (std::size_t part = 0; part < parts.size(); ++part) distances.push_back(squared_distances(part, parts[part]));
-  std::vector<double> information(first_rate_);
-  across_groups(point, parts, 0.05, information,
-                [&](std::size_t part, int kind, const NamedValues& below, const NamedValues& above, double distance) {
-                  return sites(part) * distances[part](kind, below, above) / (distance * distance);
-                });
+  Information information{.variables = static_cast<int>(first_rate_ + free_rates())};
+  for (int place = 0; place < information.variables; ++place) information.coordinates.push_back({{place, 1}});
   const std::vector<double> rates = rates_at(point);
   for (std::size_t part = 1; part <= free_rates(); ++part) {
     // The changes in this part, against those in the others. Rates that vary across sites blur a long tree's count.
     const double length = total_of(parts[part].lengths);
-    information.push_back(sites(part) * length / (1 + length) * (1 - data_.parts[part].share * rates[part]));
+    const double curvature = sites(part) * length / (1 + length) * (1 - data_.parts[part].share * rates[part]);
+    information.measured.push_back({{static_cast<int>(first_rate_ + part - 1), std::sqrt(std::max(curvature, 0.0))}});
   }
+  std::vector<int> scales;
+  std::vector<double> by_branches;  // What they tell of each scale.
   for (std::size_t set = 0; set < lengths_.size(); ++set) {
     const double count = data_.separate.lengths ? sites(set) : static_cast<double>(data_.whole.alignment.sites);
-    for (const double of_site : lengths_[set]->information(length_part(point, set)))
-      information.push_back(count * of_site);
+    append_sites(lengths_[set]->information(length_part(point, set)), count, information);
+    scales.push_back(information.variables - 1);
+    double& sum = by_branches.emplace_back();
+    for (const double length : lengths_[set]->lengths(length_part(point, set)))
+      sum += count * length / (1 + length / kLengthKnee);
   }
-  for (double& value : information) value = std::max(value, kLeastInformation);
+  const std::size_t first = information.measured.size();
+  measure_groups(point, parts, scales, information);
+  discount_scales(first, scales, by_branches, information);
   return information;
 }
 

@@ -8,6 +8,7 @@
 
 #include "codonbayes/objectives/tree_model.hpp"
 #include "codonbayes/phylo/dense_sites.hpp"
+#include "count_signals.hpp"
 #include "length_coordinates.hpp"
 
 namespace codonbayes {
@@ -19,7 +20,7 @@ class TreeObjective : public TreeModel {
  public:
   [[nodiscard]] std::vector<Interval> bounds() const final { return bounds_; }
   double log_likelihood(const Point& point, std::span<double> gradient) final;
-  [[nodiscard]] std::vector<double> information(const Point& point) const final;
+  [[nodiscard]] Information information(const Point& point) const final;
   [[nodiscard]] Point point_at(const Estimates& estimates) const final;
   /// If the parts have separate lengths, theirs follow the mean lengths.
   [[nodiscard]] Estimates estimates_at(const Point& point) const final;
@@ -30,9 +31,12 @@ class TreeObjective : public TreeModel {
   [[nodiscard]] std::unique_ptr<Sampler> simulate(std::uint64_t seed, Alignment& alignment, Tree& tree) const final;
 
  protected:
+  /// Parameters shape a rate matrix, or set the speeds of classes of sites or branches.
+  enum Kind : std::uint8_t { kMatrix, kSpeeds };
+
   /// Parameters that the parts share, or that each has for itself.
   struct Group {
-    int kind;                 ///< For the model to tell its groups apart.
+    Kind kind;
     const char* option_word;  ///< That of `--separate`.
     bool separate;
     std::function<ParameterList(std::size_t part)> parameters;
@@ -40,8 +44,9 @@ class TreeObjective : public TreeModel {
   };
 
   /// Of the values of one part, of which only those of one kind of group have moved.
-  using OfValues = std::function<double(int kind, const NamedValues&)>;
-  using OfPairs = std::function<double(int kind, const NamedValues&, const NamedValues&)>;
+  using OfValues = std::function<double(Kind kind, const NamedValues&)>;
+  /// The same, with all lengths times `scale`.
+  using SignalsOfValues = std::function<Signals(Kind kind, const NamedValues&, double scale)>;
 
   struct Slopes {
     std::vector<double> by_length;
@@ -57,8 +62,7 @@ class TreeObjective : public TreeModel {
 
   // `at` has the part's values by their bare names, and its own lengths. Parts may be worked on at once.
   virtual double part_log_likelihood(std::size_t part, const Estimates& at, Slopes* slopes) = 0;
-  /// Roughly what one site can tell of the difference between two nearby values: the information times its square.
-  [[nodiscard]] virtual OfPairs squared_distances(std::size_t part, const Estimates& at) const = 0;
+  [[nodiscard]] virtual SignalsOfValues signals_near(std::size_t part, const Estimates& at) const = 0;
   /// With its `states`, and without its `sites`.
   [[nodiscard]] virtual DensePart dense_part(std::size_t part, const Estimates& at) const = 0;
   /// Values that were counted from the data and are worth reporting, by their full names.
@@ -89,10 +93,13 @@ class TreeObjective : public TreeModel {
   [[nodiscard]] std::span<const double> length_part(const Point& point, std::size_t set) const;
   [[nodiscard]] std::vector<Estimates> parts_at(const Point& point, std::span<const double> given_lengths) const;
   [[nodiscard]] NamedValues values_at(const Point& point) const;
-  /// For each coordinate of the groups, the sum over its parts of `term(part, kind, below, above, distance)`.
-  void across_groups(
-      const Point& point, std::span<const Estimates> parts, double step, std::span<double> sums,
-      const std::function<double(std::size_t, int, const NamedValues&, const NamedValues&, double)>& term) const;
+  /// Calls `visit(coordinate, part, kind, below, above, distance)` for each coordinate of the groups and each of its
+  /// parts in turn. Coordinates may be visited at once.
+  using Visitor = std::function<void(std::size_t, std::size_t, Kind, const NamedValues&, const NamedValues&, double)>;
+  void across_groups(const Point& point, std::span<const Estimates> parts, double step, const Visitor& visit) const;
+  /// What the sites tell of the groups and of the variables `scales`, one for each set of lengths.
+  void measure_groups(const Point& point, std::span<const Estimates> parts, std::span<const int> scales,
+                      Information& information) const;
   void encode_rates(const NamedValues& values, Point& point) const;
   [[nodiscard]] const std::vector<double>& parsimony(std::size_t part) const;
   void refuse_clock(const char* command) const;

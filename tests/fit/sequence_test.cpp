@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "codonbayes/core/error.hpp"
+#include "codonbayes/core/information.hpp"
 #include "codonbayes/data/alphabet.hpp"
 #include "codonbayes/numeric/parallel.hpp"
 #include "codonbayes/process/substitution_models.hpp"
@@ -241,6 +242,70 @@ TEST(SequenceFit, RecoversAgesAndRatesUnderALocalClock) {
 
   std::swap(data.tree.nodes[3].mark, data.tree.nodes[6].mark);
   EXPECT_THROW((void)objective_of("poisson", data, {{"clock", "local"s}}), InputError);
+}
+
+/// Counts the evaluations of another objective.
+class Counted final : public Objective {
+ public:
+  explicit Counted(Objective& whole) : whole_(whole) {}
+  double log_likelihood(const Point& point, std::span<double> gradient) override {
+    ++evaluations;
+    return whole_.log_likelihood(point, gradient);
+  }
+  [[nodiscard]] std::vector<Interval> bounds() const override { return whole_.bounds(); }
+  [[nodiscard]] Information information(const Point& point) const override { return whole_.information(point); }
+  [[nodiscard]] Point point_at(const Estimates& estimates) const override { return whole_.point_at(estimates); }
+  [[nodiscard]] Estimates estimates_at(const Point& point) const override { return whole_.estimates_at(point); }
+  [[nodiscard]] std::unique_ptr<Objective> pilot() const override { return nullptr; }
+  [[nodiscard]] std::vector<NamedValues> starts(const NamedValues& pilot) const override {
+    return whole_.starts(pilot);
+  }
+  [[nodiscard]] std::vector<Nesting> nestings() const override { return {}; }
+  [[nodiscard]] int counted_parameters() const override { return 0; }
+  [[nodiscard]] std::vector<NamedValue> quantities(const Point& /*point*/) const override { return {}; }
+  [[nodiscard]] std::vector<SiteColumn> site_columns(const Point& /*point*/) const override { return {}; }
+
+  int evaluations = 0;
+
+ private:
+  Objective& whole_;
+};
+
+/// A ladder under a clock, on which many branches have no change.
+Tree clock_ladder(int tips) {
+  std::vector<int> parents;
+  std::vector<double> lengths;
+  for (int tip = 0; tip + 1 < tips; ++tip) {
+    parents.insert(parents.end(), 2, 2 * tip);
+    lengths.insert(lengths.end(), {0.003 * (tips - 1 - tip), 0.003});
+  }
+  return tree_from_parents(parents, lengths);
+}
+
+TEST(SequenceFit, TakesFewStepsOnALargeTree) {
+  const Dataset data = drawn("k80", blank("k80", clock_ladder(200), 300), {}, {{"kappa", {4}}});
+  for (const char* clock : {"none", "global"}) {
+    const auto objective = objective_of("k80", data, {{"clock", std::string(clock)}});
+    Counted counted(*objective);
+    const Estimates maximum = maximise(counted, {});
+    EXPECT_TRUE(sketch_fit("k80", *objective, maximum).converged) << clock;
+    EXPECT_LT(counted.evaluations, 100) << clock;
+  }
+}
+
+TEST(SequenceFit, ErrorsOfAgesMatchTheProfileLikelihood) {
+  Dataset data = drawn("k80", blank("k80", clock_ladder(6), 100'000), {}, {{"kappa", {4}}});
+  data.calibrations = {{0, 9, 11}};
+  const Fit fit = fit_with("k80", data, {{"clock", "global"s}});
+  const auto age = std::ranges::find(fit.quantities, "age_" + data.tree.nodes[4].name, &NamedValue::name);
+  const double error = fit.standard_errors.at(age - fit.quantities.begin());
+  // Half a standard error either way costs an eighth, with all else fitted again.
+  double drops = 0;
+  for (const double held : {age->value - error / 2, age->value + error / 2}) {
+    data.calibrations = {{0, 9, 11}, {4, held - 1, held + 1}};
+    drops += fit.log_likelihood - fit_with("k80", data, {{"clock", "global"s}}).log_likelihood;
+  }
+  EXPECT_NEAR(drops, 0.25, 0.01);
 }
 
 TEST(CodonPartitions, ThatShareEverythingChangeNothing) {

@@ -10,6 +10,7 @@
 namespace codonbayes {
 
 class FittedSites;
+struct Information;
 
 using NamedValues = std::map<std::string, double, std::less<>>;
 
@@ -53,8 +54,7 @@ class Objective {
   [[nodiscard]] virtual std::vector<Interval> bounds() const = 0;
   /// Fills `gradient` unless it is empty.
   virtual double log_likelihood(const Point& point, std::span<double> gradient) = 0;
-  /// A cheap, positive guess at the curvature along each coordinate.
-  [[nodiscard]] virtual std::vector<double> information(const Point& point) const = 0;
+  [[nodiscard]] virtual Information information(const Point& point) const = 0;
 
   /// What `estimates` lacks takes its default, and what is out of bounds the nearest bound.
   [[nodiscard]] virtual Point point_at(const Estimates& estimates) const = 0;
