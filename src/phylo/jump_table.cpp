@@ -79,7 +79,7 @@ HWY_INLINE void apply_jumps_as(const JumpTable<T>& table, const CodonVector<T>& 
 }
 
 template <typename T>
-HWY_INLINE T multiply_series_as(std::span<const Series<T>> factors, CodonVector<T>& product) {
+HWY_INLINE T multiply_series_as(std::span<const Series<T>* const> factors, CodonVector<T>& product) {
   const Tag<T> d;
   // Eight sums at a time are as many as the registers hold.
   constexpr int kBlock = std::min(8, kParts<T>);
@@ -87,7 +87,8 @@ HWY_INLINE T multiply_series_as(std::span<const Series<T>> factors, CodonVector<
   for (int first = 0; first < kCodons; first += kBlock * kLanes<T>) {
     Vector<T> result[kBlock];
     for (auto& part : result) part = hn::Set(d, T{1});
-    for (const Series<T>& series : factors) {
+    for (const Series<T>* const factor : factors) {
+      const Series<T>& series = *factor;
       Vector<T> sum[kBlock];
       for (auto& part : sum) part = hn::Zero(d);
       for (int n = 0; n < series.terms; ++n) {
@@ -102,10 +103,10 @@ HWY_INLINE T multiply_series_as(std::span<const Series<T>> factors, CodonVector<
       for (int part = 0; part < kBlock; ++part) result[part] *= sum[part];
     }
 #pragma GCC unroll 8
-    for (int part = 0; part < kBlock; ++part) {
-      hn::Store(result[part], d, &product[first + part * kLanes<T>]);
-      total += result[part];
-    }
+    for (int part = 0; part < kBlock; ++part) hn::Store(result[part], d, &product[first + part * kLanes<T>]);
+#pragma GCC unroll 8
+    for (int part = kBlock - 1; part > 0; --part) result[(part - 1) / 2] += result[part];
+    total += result[0];
   }
   return hn::GetLane(hn::SumOfLanes(d, total));
 }
@@ -142,7 +143,7 @@ HWY_INLINE void make_jump_table_as(const RateTable& rates, double rate, JumpTabl
   void apply_jumps_##T(const JumpTable<T>& table, const CodonVector<T>& start, std::span<CodonVector<T>> to) { \
     apply_jumps_as(table, start, to);                                                                          \
   }                                                                                                            \
-  T multiply_series_##T(std::span<const Series<T>> factors, CodonVector<T>& product) {                         \
+  T multiply_series_##T(std::span<const Series<T>* const> factors, CodonVector<T>& product) {                  \
     return multiply_series_as(factors, product);                                                               \
   }
 CODONBAYES_KERNELS_FOR(float)
@@ -167,7 +168,7 @@ namespace codonbayes {
     HWY_DYNAMIC_DISPATCH(apply_jumps_##T)(table, start, powers);                                               \
   }                                                                                                            \
   template <>                                                                                                  \
-  T multiply_series(std::span<const Series<T>> factors, CodonVector<T>& product) {                             \
+  T multiply_series(std::span<const Series<T>* const> factors, CodonVector<T>& product) {                      \
     return HWY_DYNAMIC_DISPATCH(multiply_series_##T)(factors, product);                                        \
   }
 CODONBAYES_DISPATCH_FOR(float)

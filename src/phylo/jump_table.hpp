@@ -34,7 +34,17 @@ void apply_jumps(const JumpTable<T>& table, const CodonVector<T>& start, std::sp
 
 /// Sets `product`, which may be among the inputs, to the elementwise product of one or more series. Returns its sum.
 template <typename T>
-T multiply_series(std::span<const Series<T>> factors, CodonVector<T>& product);
+T multiply_series(std::span<const Series<T>* const> factors, CodonVector<T>& product);
+
+template <typename T>
+T sum_series(const Series<T>& series, CodonVector<T>& sum) {
+  return multiply_series<T>(std::array{&series}, sum);
+}
+
+template <typename T>
+T multiply_series(const Series<T>& first, const Series<T>& second, CodonVector<T>& product) {
+  return multiply_series<T>(std::array{&first, &second}, product);
+}
 
 /// The weights of staying in `codon` and of each of its moves, at a jump that leads to the partial likelihoods `after`.
 template <typename T>

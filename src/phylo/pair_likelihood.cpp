@@ -160,7 +160,7 @@ class PairSurface {
       powers_[0].fill(0);
       powers_[0][to] = 1;
       apply_jumps(table_, powers_[0], std::span(powers_).subspan(1));
-      multiply_series(std::span(&series, 1), column);
+      sum_series(series, column);
       std::ranges::copy(column, transposed[to]);
     }
     for (int done = 0; done < squarings; ++done) {

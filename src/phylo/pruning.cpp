@@ -29,6 +29,9 @@ void Pruning<T>::reset(const PruningTask& task) {
   inner_nodes_.clear();
   first_power_.resize(trees.nodes());
   series_.resize(trees.nodes());
+  series_[0] = {&process_.root(), &kOne<T>, 1, 1};
+  scales_.resize(trees.nodes());
+  last_symbols_ = {};
   std::size_t powers = 1;
   for (int node = trees.nodes() - 1; node > 0; --node) {
     const bool is_tip = trees.end(node) == node + 1;
@@ -43,42 +46,74 @@ void Pruning<T>::reset(const PruningTask& task) {
   if (!keep_powers && std::ssize(passing_powers_) <= held_terms_) passing_powers_.resize(held_terms_ + 1);
 }
 
+// Nodes are in preorder, so a subtree has changed if the first change from its top on lies within it.
+template <typename T>
+std::span<const int> Pruning<T>::stale_nodes(std::span<const Symbol> symbols, bool with_spare) {
+  if (last_symbols_.empty() || with_spare != last_with_spare_) return inner_nodes_;
+  stale_.resize(trees_->nodes());
+  std::size_t count = 0;
+  for (int node = trees_->nodes() - 1, changed = node + 1; node > 0; --node) {
+    changed = symbols[node] == last_symbols_[node] ? changed : node;
+    stale_[count] = node;
+    count += static_cast<int>(symbols[node] == SiteTrees::kInner) & static_cast<int>(changed < trees_->end(node));
+  }
+  stale_[count++] = 0;
+  return std::span(stale_).first(count);
+}
+
+template <typename T>
+bool Pruning<T>::update(int node, std::span<const Symbol> symbols, bool with_spare) {
+  factors_.clear();
+  for (int child = node + 1; child < trees_->end(node); child = trees_->end(child)) {
+    if (symbols[child] == kMissing) continue;
+    if (symbols[child] != SiteTrees::kInner) {
+      const int terms = counts_->terms(child, with_spare);
+      if (terms <= held_terms_) {
+        series_[child] = {process_.tip_powers(child, symbols[child], terms), counts_->weights<T>(child), terms, 1};
+      } else {
+        passing_powers_[0] = *process_.tip_powers(child, symbols[child], 1);
+        sum_passing_powers(child, terms, 1);
+      }
+    }
+    factors_.push_back(&series_[child]);
+  }
+  if (node == 0) factors_.push_back(&series_[0]);
+
+  CodonVector<T>* const powers = keep_powers_ || node == 0 ? &powers_[first_power_[node]] : passing_powers_.data();
+  auto& [sum, log_scale] = scales_[node];
+  log_scale = 0;
+  sum = factors_.size() <= 4 ? multiply_series<T>(factors_, *powers) : multiply_many(*powers, log_scale);
+  if (!(sum >= kLeastSafeSum<T>)) return false;
+  if (node == 0) return true;
+
+  const int terms = counts_->terms(node, with_spare);
+  if (keep_powers_) {
+    apply_jumps(process_.table(node), *powers, std::span(powers + 1, terms - 1));
+    series_[node] = {powers, counts_->weights<T>(node), terms, 1 / sum};
+  } else {
+    sum_passing_powers(node, terms, 1 / sum);
+  }
+  return true;
+}
+
 template <typename T>
 std::optional<double> Pruning<T>::prune(int site, bool with_spare) {
   const auto symbols = trees_->symbols(site);
+  const auto has_data = [&](int node) { return node == 0 || symbols[node] != kMissing; };
+  const std::span<const int> stale = stale_nodes(symbols, with_spare);
+  last_symbols_ = {};
+  for (const int node : stale) {
+    if (has_data(node) && !update(node, symbols, with_spare)) return std::nullopt;
+  }
+  last_symbols_ = symbols;
+  last_with_spare_ = with_spare;
+
   LogProduct likelihood;
   double log_scale = 0;
   for (const int node : inner_nodes_) {
-    if (node > 0 && symbols[node] == kMissing) continue;
-    factors_.clear();
-    for (int child = node + 1; child < trees_->end(node); child = trees_->end(child)) {
-      if (symbols[child] == kMissing) continue;
-      if (symbols[child] != SiteTrees::kInner) {
-        const int terms = counts_->terms(child, with_spare);
-        if (terms <= held_terms_) {
-          series_[child] = {process_.tip_powers(child, symbols[child], terms), counts_->weights<T>(child), terms, 1};
-        } else {
-          passing_powers_[0] = *process_.tip_powers(child, symbols[child], 1);
-          sum_passing_powers(child, terms, 1);
-        }
-      }
-      factors_.push_back(series_[child]);
-    }
-    if (node == 0) factors_.push_back({&process_.root(), &kOne<T>, 1, 1});
-
-    CodonVector<T>* const powers = keep_powers_ || node == 0 ? &powers_[first_power_[node]] : passing_powers_.data();
-    const T sum = factors_.size() <= 4 ? multiply_series<T>(factors_, *powers) : multiply_many(*powers, log_scale);
-    if (!(sum >= kLeastSafeSum<T>)) return std::nullopt;
-    likelihood.multiply(sum);
-    if (node == 0) break;
-
-    const int terms = counts_->terms(node, with_spare);
-    if (keep_powers_) {
-      apply_jumps(process_.table(node), *powers, std::span(powers + 1, terms - 1));
-      series_[node] = {powers, counts_->weights<T>(node), terms, 1 / sum};
-    } else {
-      sum_passing_powers(node, terms, 1 / sum);
-    }
+    if (!has_data(node)) continue;
+    likelihood.multiply(scales_[node].sum);
+    log_scale += scales_[node].log_factor;
   }
   return likelihood.log() + log_scale;
 }
@@ -91,7 +126,7 @@ void Pruning<T>::sum_passing_powers(int node, int terms, T scale) {
     if (first > 0) powers[0] = powers[held_terms_];
     apply_jumps(process_.table(node), *powers, std::span(powers + 1, std::min(held_terms_, terms - first - 1)));
     const Series<T> piece{powers, counts_->weights<T>(node) + first, std::min(held_terms_, terms - first), scale};
-    multiply_series<T>({&piece, 1}, first == 0 ? total : *powers);
+    sum_series(piece, first == 0 ? total : *powers);
     if (first > 0) std::ranges::transform(total, *powers, total.begin(), std::plus());
   }
   series_[node] = {&total, &kOne<T>, 1, 1};
@@ -102,8 +137,8 @@ void Pruning<T>::sum_passing_powers(int node, int terms, T scale) {
 template <typename T>
 T Pruning<T>::multiply_many(CodonVector<T>& product, double& log_scale) {
   std::array<LogProduct, kCodons> products;
-  for (const Series<T>& factor : factors_) {
-    multiply_series<T>({&factor, 1}, product);
+  for (const Series<T>* factor : factors_) {
+    sum_series(*factor, product);
     for (int codon = 0; codon < kCodons; ++codon) products[codon].multiply(product[codon]);
   }
   std::array<double, kCodons> logs;

@@ -25,7 +25,8 @@ struct PruningTask {
   bool keep_powers;  ///< Each branch's series then stays whole, so that a history can be drawn from it.
 };
 
-/// Felsenstein's pruning for one site after another, by uniformization.
+/// Felsenstein's pruning for one site after another, by uniformization. A subtree with the same data as at the site
+/// before is not pruned again.
 template <typename T>
 class Pruning {
  public:
@@ -41,6 +42,16 @@ class Pruning {
   [[nodiscard]] const Series<T>& series(int node) const { return series_[node]; }
 
  private:
+  /// A node's partial likelihoods were divided by exp(log_factor), and then had this sum.
+  struct Scale {
+    T sum;
+    double log_factor;
+  };
+
+  /// The inner nodes whose results for the last site do not serve for this one, children before parents.
+  std::span<const int> stale_nodes(std::span<const Symbol> symbols, bool with_spare);
+  /// False if the node's partial likelihoods are out of the range of T.
+  bool update(int node, std::span<const Symbol> symbols, bool with_spare);
   T multiply_many(CodonVector<T>& product, double& log_scale);
   /// Reduces a branch's series, which starts from the first of `passing_powers_`, to one term.
   void sum_passing_powers(int node, int terms, T scale);
@@ -55,7 +66,12 @@ class Pruning {
   std::vector<CodonVector<T>> powers_;
   std::vector<CodonVector<T>> passing_powers_;
   std::vector<Series<T>> series_;
-  std::vector<Series<T>> factors_;
+  std::vector<const Series<T>*> factors_;
+  std::vector<Scale> scales_;
+
+  std::span<const Symbol> last_symbols_;  ///< Empty unless the last site was pruned in full.
+  bool last_with_spare_ = false;
+  std::vector<int> stale_;
 };
 
 /// Pruning in both precisions, each readied only if a batch needs it.

@@ -7,9 +7,11 @@
 
 namespace codonbayes {
 
-/// Calls `body` in parallel on batches of sites of one group, so that the group's tables stay in the cache.
+/// Calls `body` in parallel on batches of sites of one group, so that the group's tables stay in the cache. Within a
+/// group they come in `order`, if one is given.
 void for_each_batch(const SiteProcesses& processes,
-                    const std::function<void(std::span<const int> sites, const GroupProcess&)>& body);
+                    const std::function<void(std::span<const int> sites, const GroupProcess&)>& body,
+                    std::span<const int> order = {});
 
 /// For each codon, its highest exit rate on any branch.
 [[nodiscard]] CodonVector<double> highest_exits(const GroupProcess& process);

@@ -87,7 +87,7 @@ class DownwardPass {
   void add(int site, double weight, const PastSums& sums) {
     if (!pruning_.prune(site, false))
       throw std::runtime_error("site " + std::to_string(site + 1) + " is impossible at a stored state");
-    set_posterior(0, {{{&pruning_.root(), &kUnit, 1, 1}}});
+    normalise(0, sum_series<double>({&pruning_.root(), &kUnit, 1, 1}, posteriors_[0]));
     const auto symbols = trees_->symbols(site);
     for (int node = 1; node < trees_->nodes(); ++node) {
       const bool has_data = symbols[node] != kMissing;
@@ -97,9 +97,10 @@ class DownwardPass {
       if (is_counted) count_changes(node, weight, static_cast<std::size_t>(site) * trees_->nodes() + node, sums);
       if (!is_inner(node)) continue;
       if (has_data) {
-        set_posterior(node, {{foot, {pruning_.series(node).powers, &kUnit, 1, pruning_.series(node).scale}}});
+        const Series<double>& below = pruning_.series(node);
+        normalise(node, multiply_series(foot, {below.powers, &kUnit, 1, below.scale}, posteriors_[node]));
       } else {
-        set_posterior(node, {{foot}});
+        normalise(node, sum_series(foot, posteriors_[node]));
       }
     }
     if (sums.codons.empty()) return;
@@ -115,8 +116,8 @@ class DownwardPass {
 
   [[nodiscard]] bool is_inner(int node) const { return trees_->end(node) > node + 1; }
 
-  void set_posterior(int node, std::span<const Series<double>> factors) {
-    const double scale = 1 / multiply_series<double>(factors, posteriors_[node]);
+  void normalise(int node, double sum) {
+    const double scale = 1 / sum;
     for (double& probability : posteriors_[node]) probability *= scale;
   }
 
@@ -126,7 +127,7 @@ class DownwardPass {
     CodonDoubles& top = forward_[0] = posteriors_[trees_->parent(node)];
     if (has_data) {
       CodonDoubles below;
-      multiply_series<double>({&pruning_.series(node), 1}, below);
+      sum_series(pruning_.series(node), below);
       for (int codon = 0; codon < kCodons; ++codon) top[codon] = below[codon] > 0 ? top[codon] / below[codon] : 0;
     }
     const int terms = counts_->terms(node, false);
@@ -143,11 +144,11 @@ class DownwardPass {
       apply_jumps(pruning_.process().table(node), after, std::span(&product, 1));
       const std::array both{product, series.powers[0]};
       const std::array weights{1.0, series.weights[n + 1] * series.scale};
-      multiply_series<double>({{{both.data(), weights.data(), 2, 1}}}, after);
+      sum_series<double>({both.data(), weights.data(), 2, 1}, after);
       for (int kind = 0; kind < 2; ++kind) {
         apply_jumps(tables_[branch_class_[node]].changes[kind], after, std::span(&product, 1));
         (kind == 0 ? sums.synonymous : sums.nonsynonymous)[place] +=
-            multiply_series<double>({{{&product, &kUnit, 1, 1}, {&forward_[n], &kUnit, 1, weight}}}, product);
+            multiply_series<double>({&product, &kUnit, 1, 1}, {&forward_[n], &kUnit, 1, weight}, product);
       }
     }
   }

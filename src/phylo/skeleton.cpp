@@ -116,9 +116,9 @@ void Skeleton::include(int region, const CodonVector<float>* partial, float scal
     return;
   }
   static constexpr float kOne = 1;
-  const std::array<Series<float>, 2> factors{{{below.partial, &kOne, 1, below.scale}, {partial, &kOne, 1, scale}}};
   CodonVector<float>& product = vectors_[vectors_in_use_++];
-  below = {&product, 1, multiply_series<float>(factors, product)};
+  below = {&product, 1,
+           multiply_series<float>({below.partial, &kOne, 1, below.scale}, {partial, &kOne, 1, scale}, product)};
 }
 
 bool Skeleton::pass_up(std::span<const Symbol> symbols, JumpProcess<float>& process) {

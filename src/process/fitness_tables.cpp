@@ -53,7 +53,7 @@ void tabulate_columns(const CodonMutation& mutation, const StrengthLevels& level
       for (int pair = 0; pair < graph.pair_count(); pair += 2) {
         const auto [from, to] = graph.pairs()[pair];
         factor[pair + 1] = size * (fitness[to] - fitness[from]);
-        factor[pair] = uphill_fixation(d, hn::Abs(factor[pair + 1]));
+        factor[pair] = fixation(d, hn::Abs(factor[pair + 1])).uphill;
       }
       for (int pair = 0; pair < graph.pair_count(); pair += 2) {
         const Vector uphill = factor[pair];

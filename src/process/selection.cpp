@@ -23,11 +23,11 @@ void fixation_factors(const CodonGraph& graph, const Selection& selection, std::
   }
   for (std::size_t link = 0; link < links; link += hn::Lanes(d)) {
     const auto s = hn::Load(d, &forward[link]);
-    const auto uphill = hn::Set(d, selection.strength.omega) * uphill_fixation(d, hn::Abs(s));
-    const auto downhill = uphill * hn::Exp(d, hn::Max(hn::Neg(hn::Abs(s)), hn::Set(d, -800.0)));
+    const auto [uphill, downhill] = fixation(d, hn::Abs(s));
+    const auto omega = hn::Set(d, selection.strength.omega);
     const auto forward_gains = s > hn::Zero(d);
-    hn::Store(hn::IfThenElse(forward_gains, uphill, downhill), d, &forward[link]);
-    hn::Store(hn::IfThenElse(forward_gains, downhill, uphill), d, &backward[link]);
+    hn::Store(omega * hn::IfThenElse(forward_gains, uphill, downhill), d, &forward[link]);
+    hn::Store(omega * hn::IfThenElse(forward_gains, downhill, uphill), d, &backward[link]);
   }
   for (std::size_t link = 0; link < links; ++link) {
     factors[2 * link] = forward[link];

@@ -47,11 +47,12 @@ HWY_INLINE Vector score(std::span<const SiteStatistics::Term> terms, const Float
 /// which is what the bits of a float give when they are read as an integer.
 HWY_INLINE Vector bound_on_exp(Vector x) {
   const Floats d;
-  constexpr float kMantissa = 1 << 23;
-  constexpr float kRoundingMargin = 256;
-  const Vector bits = hn::MulAdd(hn::Max(x, hn::Set(d, -60.0F)), hn::Set(d, std::numbers::log2e_v<float> * kMantissa),
-                                 hn::Set(d, 127 * kMantissa + kRoundingMargin));
-  return hn::BitCast(d, hn::NearestInt(bits));
+  // Adding 2^23 rounds to a whole number, and leaves that in the last bits: 8 of an exponent and 15 of a mantissa.
+  constexpr float kOctave = 1 << 15;
+  constexpr float kRoundingMargin = 2;
+  const Vector sum = hn::MulAdd(hn::Max(x, hn::Set(d, -60.0F)), hn::Set(d, std::numbers::log2e_v<float> * kOctave),
+                                hn::Set(d, (256 + 127) * kOctave + kRoundingMargin));
+  return hn::BitCast(d, hn::ShiftLeft<8>(hn::BitCast(hn::RebindToUnsigned<Floats>(), sum)));
 }
 
 /// Draws a column from its log weights by rejection from `bound_on_exp`, which spares an exponential for each. It takes

@@ -145,7 +145,7 @@ class ProfileLanes {
     Vector density = all(0);
     for (int level = 0; level < levels_.count(); ++level) {
       const Vector s = all(levels_.strengths[level].population_size) * difference;
-      const Vector uphill = uphill_fixation(d, hn::Abs(s));
+      const Vector uphill = fixation(d, hn::Abs(s)).uphill;
       const Vector loss = hn::Min(s, all(0));
       const Vector gain = hn::Max(s, all(0));
       const Vector forward = total(rows_.change(level, pair));
