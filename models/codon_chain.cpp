@@ -98,7 +98,7 @@ class CodonChain final : public DeclaredSampler {
     // A higher omega and sharper profiles explain the same substitutions, so the two take many turns.
     const CodonMutation mutation = mutation_.process();
     const OmegaChoice choice = omegas_->choice();
-    const int sweeps = profiles_->sweeps_in_round(omegas_->can_move() ? 3 : 1);
+    const int sweeps = profiles_->sweeps_in_round(omegas_->can_move() ? 1.5 : 1);
     for (int sweep = 0; sweep < sweeps; ++sweep) {
       if (omegas_->can_move() && sweep % 2 == 0) {
         omegas_->update(sites.for_omega(profiles_->table(mutation, sites.levels()), profiles_->site_column()), stream);

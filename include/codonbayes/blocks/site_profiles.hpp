@@ -41,7 +41,7 @@ class SiteProfiles {
   virtual void start(std::uint64_t /*chain*/, Stream& /*stream*/) {}
   virtual void draw_from_prior(Stream& /*stream*/) {}
   /// How many sweeps are worth making on one set of histories, at this many times the usual effort.
-  [[nodiscard]] virtual int sweeps_in_round(int /*effort*/) const { return 1; }
+  [[nodiscard]] virtual int sweeps_in_round(double /*effort*/) const { return 1; }
   /// A sweep starts by drawing each site's column, together with its class of omega if there is a choice.
   virtual void allocate(const SiteStatistics& /*sites*/, const CodonMutation& /*mutation*/, OmegaChoice /*omegas*/,
                         Randomness& /*random*/) {}

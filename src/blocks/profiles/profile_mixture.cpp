@@ -9,9 +9,25 @@
 #include "profile_stretch.hpp"
 
 namespace codonbayes {
+namespace {
 
-ProfileMixture::ProfileMixture(Declarations& declared, const Settings& settings, int sites)
-    : partition_(PartitionPrior::make(declared, settings)), base_(declared, settings), allocation_(sites) {
+// Sites pass between large components by a slow random walk, so longer alignments get more sweeps for their histories.
+// So do larger trees, since histories cost in proportion to the nodes, and sweeps to the candidate profiles.
+double usual_sweeps(const Settings& settings, const Dataset& data) {
+  const double root_of_sites = std::sqrt(data.alignment.sites);
+  double candidates = 5 * root_of_sites;
+  if (const long cut = std::get<long>(settings.at("max-components")); cut > 0)
+    candidates = std::min(candidates, static_cast<double>(cut));
+  return 0.6 * root_of_sites * std::pow(data.tree.size() / candidates, 0.25);
+}
+
+}  // namespace
+
+ProfileMixture::ProfileMixture(Declarations& declared, const Settings& settings, const Dataset& data)
+    : partition_(PartitionPrior::make(declared, settings)),
+      base_(declared, settings),
+      allocation_(data.alignment.sites),
+      usual_sweeps_(usual_sweeps(settings, data)) {
   declared.dimension("component", {});
   declared.derived_scalar({"components", "number of occupied components", "", {}, Monitor::kSupporting},
                           [this] { return columns(); });
@@ -86,9 +102,8 @@ void ProfileMixture::draw_from_prior(Stream& stream) {
   keep_occupied();
 }
 
-// Sites pass between large components by a slow random walk, so longer alignments get more sweeps for their histories.
-int ProfileMixture::sweeps_in_round(int effort) const {
-  return std::clamp(static_cast<int>(0.5 * effort * std::sqrt(allocation_.size())), 3, 40);
+int ProfileMixture::sweeps_in_round(double effort) const {
+  return std::clamp(static_cast<int>(std::lround(effort * usual_sweeps_)), 3, 40);
 }
 
 void ProfileMixture::end_round(const SiteStatistics& sites, const CodonMutation& mutation, Stream& stream) {

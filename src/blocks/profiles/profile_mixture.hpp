@@ -12,7 +12,7 @@ namespace codonbayes {
 /// Profiles under a Dirichlet process. The columns are its occupied components.
 class ProfileMixture final : public SiteProfiles {
  public:
-  ProfileMixture(Declarations& declared, const Settings& settings, int sites);
+  ProfileMixture(Declarations& declared, const Settings& settings, const Dataset& data);
 
   [[nodiscard]] std::span<const int> site_column() const override { return allocation_; }
   [[nodiscard]] const FloatMatrix& log_fitness() const override { return log_fitness_; }
@@ -22,7 +22,7 @@ class ProfileMixture final : public SiteProfiles {
 
   void start(std::uint64_t chain, Stream& stream) override;
   void draw_from_prior(Stream& stream) override;
-  [[nodiscard]] int sweeps_in_round(int effort) const override;
+  [[nodiscard]] int sweeps_in_round(double effort) const override;
   void allocate(const SiteStatistics& sites, const CodonMutation& mutation, OmegaChoice omegas,
                 Randomness& random) override;
   void move_columns(const SiteStatistics& sites, const CodonMutation& mutation, Randomness& random) override;
@@ -46,6 +46,7 @@ class ProfileMixture final : public SiteProfiles {
   ProfileBase base_;
   std::vector<int> allocation_;
   FloatMatrix log_fitness_;
+  double usual_sweeps_;
 
   // Memory that is reused from one sweep to the next.
   FloatMatrix candidates_;

@@ -121,7 +121,7 @@ std::unique_ptr<SiteProfiles> SiteProfiles::make(Declarations& declared, const S
   declared.dimension("amino_acid", letter_labels(kAminoAcidLetters));
   std::unique_ptr<SiteProfiles> profiles;
   if (data.profiles.empty()) {
-    profiles = std::make_unique<ProfileMixture>(declared, settings, static_cast<int>(data.alignment.sites));
+    profiles = std::make_unique<ProfileMixture>(declared, settings, data);
   } else {
     refuse_changed(settings, options(), "", "has no effect on measured profiles", "leave out --profiles");
     profiles = data.profiles.size() < data.alignment.sites ? std::make_unique<ProfileList>(declared, settings, data)
