@@ -63,6 +63,27 @@ TEST(Likelihood, FollowsEachBranchsOwnRates) {
   expect_dense_likelihoods(tree, alignment, OneProfile(tree, alignment.sites, profile, {0.3, 1, 4}), 1e-7);
 }
 
+TEST(Likelihood, ReusesOnlyTheSubtreesThatHaveNotChanged) {
+  const std::array<std::string, 5> cells{"GCT ", "GTT ", "--- ", "--- ", "GCT/TCT "};
+  Stream stream = Randomness(1, 0, 0).stream();
+  std::vector<std::string> column(6, cells[0]);
+  std::vector<std::string> columns;
+  for (int site = 0; site < 100; ++site) {
+    column[stream.below(6)] = cells[stream.below(cells.size())];
+    columns.push_back(std::accumulate(column.begin(), column.end(), std::string()));
+  }
+  const Tree tree = tree_from_parents(kSixTips, std::vector(9, 0.2));
+  const Alignment alignment = alignment_from_columns(tree, columns);
+  const OneProfile model(tree, alignment.sites, log_profile_of({{'A', 0.06}}, 0.05));
+  expect_dense_likelihoods(tree, alignment, model, 1e-7);
+
+  // Histories keep every power, and here take the sites in an order of their own.
+  const std::vector<double> expected = dense_likelihoods(tree, alignment, model);
+  const SiteTrees trees(tree, alignment, {});
+  EXPECT_NEAR(Histories(trees).redraw(model.processes(), Randomness(1, 0, 0).family()).log_likelihood,
+              std::accumulate(expected.begin(), expected.end(), 0.0), 1e-3);
+}
+
 TEST(Likelihood, IsCloseWhenQuickHoweverUnfitTheUnseenCodons) {
   const Tree tree = tree_from_parents(kSixTips, {0.5, 0.01, 2, 0.3, 0.05, 1, 0.1, 0.05, 0.1});
   const Alignment alignment = alignment_from_columns(tree, {kColumns[0], kColumns[1], kColumns[3]});

@@ -79,7 +79,7 @@ class ProfileList final : public GivenProfiles {
   void draw_from_prior(Stream& stream) override {
     site_column_ = partition_->draw_from_prior(static_cast<int>(site_column_.size()), stream);
   }
-  [[nodiscard]] int sweeps_in_round(int effort) const override { return 3 * effort; }
+  [[nodiscard]] int sweeps_in_round(double effort) const override { return static_cast<int>(std::ceil(3 * effort)); }
   void allocate(const SiteStatistics& sites, const CodonMutation& mutation, OmegaChoice /*omegas*/,
                 Randomness& random) override {
     Stream stream = random.stream();
