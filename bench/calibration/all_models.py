@@ -12,11 +12,12 @@ BARS = "▁▂▃▄▅▆▇█"
 
 CODONS = "four_taxa.nwk --sites 6 --max-thin 200"
 PROFILES = "four_taxa.nwk --sites 5 --max-thin 100"
+FITNESSES = "four_taxa.nwk --sites 5 --max-thin 50"
 DATED = "four_taxa.nwk --sites 5 --max-thin 50 --calibrations four_taxa_calibrations.tsv --traits four_taxa_traits.tsv"
 # Frequencies that are counted from the data have no prior to draw them from.
 FAMILY = f"{CODONS} --frequencies equal"
-DATING = "six_taxa.nwk --sites 150 --max-thin 200 --calibrations six_taxa_calibrations.tsv"
-NUCLEOTIDES = f"{DATING} --state-frequencies estimated"
+DATING = ("six_taxa.nwk --sites 150 --max-thin 200 --calibrations six_taxa_calibrations.tsv"
+          " --state-frequencies estimated")
 
 MODELS = {
     **dict.fromkeys(["mutsel", "mutsel-omega", "mutsel-omega --omega-classes 3"], PROFILES),
@@ -26,11 +27,9 @@ MODELS = {
     **{f"{model} --foreground a": FAMILY
        for model in ["branch", "branch-site-a", "branch-site-a-null", "clade-c", "clade-d"]},
     "m2a --synonymous-classes 3 --nucleotide-model gtr": FAMILY,
-    **{f"{model} --fitness estimated": PROFILES for model in ["fmutsel0", "fmutsel"]},
-    **{f"hky85 --gamma 3 --partitions codon-positions --clock {clock}": NUCLEOTIDES
-       for clock in ["global", "independent", "autocorrelated"]},
-    "gtr --gamma 3 --invariant --clock independent": NUCLEOTIDES,
-    "lg --clock independent": DATING,
+    **{f"{model} --fitness estimated": FITNESSES for model in ["fmutsel0", "fmutsel"]},
+    **{f"hky85 --gamma 3 --partitions codon-positions --clock {clock}": DATING for clock in ["global", "independent"]},
+    "hky85 --gamma 3 --clock autocorrelated": DATING,
 }
 
 

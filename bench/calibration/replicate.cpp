@@ -66,6 +66,27 @@ Rank rank_among(double truth, const std::vector<double>& draws, Stream& stream) 
   return {rank / static_cast<double>(draws.size() + 1), autocorrelation(draws), ties < std::ssize(draws)};
 }
 
+struct TruthAndChain {
+  std::unique_ptr<Sampler> truth;
+  std::unique_ptr<Sampler> chain;
+};
+
+/// The prior of fitnesses is stated against the data's commonest state, so it is the one that they came from only if
+/// that state is the simulation's reference. Picking replicates by their data alone leaves the ranks uniform.
+TruthAndChain simulate_and_start(const Model& model, const Analysis& analysis, ChainKey key, Stream& stream) {
+  constexpr int kMostTries = 100'000;
+  for (int tries = 0; tries < kMostTries; ++tries) {
+    // The sampler gets a seed of its own, so it shares no stream with the caller.
+    const std::uint64_t high_bits = stream();
+    key.seed = high_bits << 32 | stream();
+    Simulation simulation = model.simulate(analysis, key.seed);
+    auto chain = model.make_sampler({simulation.data, analysis.settings, analysis.fixed}, key);
+    if (std::ranges::equal(chain->schema().draw, simulation.truth->schema().draw, {}, &Variable::name, &Variable::name))
+      return {std::move(simulation.truth), std::move(chain)};
+  }
+  throw std::runtime_error("the chain never has the parameters of the simulation");
+}
+
 /// The longest among the leading quantities, in the later half of the iterations so far.
 double autocorrelation_time(const Schema& schema, const Values& history, std::size_t iterations) {
   double longest = 1;
@@ -116,16 +137,8 @@ Forecasts forecasts_of(const std::string& probability, const std::vector<Arrays>
 }  // namespace
 
 Replicate run_replicate(const Model& model, const Analysis& analysis, const ChainLength& length, ChainKey key) {
-  // The sampler gets a seed of its own, so it shares no stream with this one.
   Stream stream = Randomness(key.seed, key.chain, 0).stream();
-  const std::uint64_t high_bits = stream();
-  key.seed = high_bits << 32 | stream();
-
-  const Simulation simulation = model.simulate(analysis, key.seed);
-  Analysis simulated = analysis;
-  simulated.data = simulation.data;
-  const auto sampler = model.make_sampler(simulated, key);
-
+  const auto [truth, sampler] = simulate_and_start(model, analysis, key, stream);
   std::uint64_t iteration = 0;
   const long wanted = warm_up(*sampler, length, iteration);
   Replicate replicate;
@@ -142,12 +155,12 @@ Replicate run_replicate(const Model& model, const Analysis& analysis, const Chai
     }
   }
 
-  const Arrays true_state = state_of(*simulation.truth);
-  const Quantities truths = quantities_of(*simulation.truth, true_state);
+  const Arrays true_state = state_of(*truth);
+  const Quantities truths = quantities_of(*truth, true_state);
   replicate.tree_length = truths.at("tree_length");
-  for (const auto& [name, truth] : truths) {
+  for (const auto& [name, value] : truths) {
     // A simulation may also tell what a run does not report, such as the class of a site.
-    if (draws.contains(name)) replicate.ranks[name] = rank_among(truth, draws.at(name), stream);
+    if (draws.contains(name)) replicate.ranks[name] = rank_among(value, draws.at(name), stream);
   }
   for (const Variable& variable : sampler->schema().state) {
     if (variable.monitor == Monitor::kProbability)
