@@ -5,6 +5,7 @@ import shutil
 from dataclasses import dataclass
 from pathlib import Path
 
+from formats import fasta, phylip, read_fasta
 from programs import timed
 
 MUTATION = ["--set", "nucleotide_frequencies=0.27,0.23,0.23,0.27",
@@ -54,7 +55,7 @@ def with_gaps(letters: str, share: float, generator: random.Random) -> str:
 
 
 def write_case(case: Case, binaries: Path, folder: Path, seed: int) -> None:
-    """Writes alignment.fasta and tree.nwk."""
+    """Writes alignment.fasta, alignment.phy and tree.nwk."""
     generator = random.Random(seed)
     folder.mkdir()
     selection = ["--model", "mutsel-omega", "--omega-classes", "2", "--set", "class_omega=1,8",
@@ -63,6 +64,7 @@ def write_case(case: Case, binaries: Path, folder: Path, seed: int) -> None:
     timed([binaries / "codonbayes", "simulate", *yule_tree(case.taxa), "--height", height, "-o", "truth",
            "--keep-root", "--sites", case.codons, "--seed", seed, *MUTATION, *PROFILES, *selection], str(folder))
     shutil.copy(folder / "truth" / "tree.nwk", folder)
-    records = [record.split() for record in (folder / "truth" / "alignment.fasta").read_text().split(">")[1:]]
-    (folder / "alignment.fasta").write_text(
-        "".join(f">{name}\n{with_gaps(letters, case.gaps, generator)}\n" for name, letters in records))
+    sequences = {name: with_gaps(letters, case.gaps, generator)
+                 for name, letters in read_fasta(folder / "truth" / "alignment.fasta").items()}
+    (folder / "alignment.fasta").write_text(fasta(sequences))
+    (folder / "alignment.phy").write_text(phylip(sequences))

@@ -13,6 +13,8 @@ from pathlib import Path
 import numpy as np
 
 from ess import Draws, bulk_ess, split_ess, tail_ess
+from formats import phylip, read_fasta
+from paml import write_control
 from programs import Chain, measured, read_columns, timed
 
 CLOCKS = {"global": 1, "independent": 2, "autocorrelated": 3}
@@ -25,14 +27,12 @@ def read_partitions(data: Path) -> list[dict[str, str]]:
 
 def run_mcmctree(mcmctree: Path, data: Path, clock: str, samples: int, seed: int) -> Chain:
     """Its settings are those of configs/mcmctree.toml, with the conditional construction."""
-    records = [record.split("\n", 1) for record in (data / "alignment.fasta").read_text().split(">")[1:]]
-    sequences = {name.strip(): "".join(letters.split()) for name, letters in records}
+    sequences = read_fasta(data / "alignment.fasta")
     partitions = read_partitions(data)
     blocks = []
     for partition in partitions:
         first, last = int(partition["first"]) - 1, int(partition["last"])
-        rows = "".join(f"{name}  {letters[first:last]}\n" for name, letters in sequences.items())
-        blocks.append(f"{len(sequences)} {last - first}\n{rows}")
+        blocks.append(phylip({name: letters[first:last] for name, letters in sequences.items()}))
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         (folder / "loci.phy").write_text("\n".join(blocks))
@@ -42,9 +42,9 @@ def run_mcmctree(mcmctree: Path, data: Path, clock: str, samples: int, seed: int
                     "model": 4, "alpha": 1, "ncatG": 5, "cleandata": 0, "BDparas": "1 1 0.1 conditional",
                     "kappa_gamma": "6 2", "alpha_gamma": "1 1", "rgene_gamma": "2 20 1", "sigma2_gamma": "1 10 1",
                     "print": 1, "burnin": samples // 5, "sampfreq": 1, "nsample": samples}
-        (folder / "mcmctree.ctl").write_text("".join(f"{key} = {value}\n" for key, value in settings.items()))
+        write_control(settings, folder)
         # Debian's 4.9j can abort as it labels its tree for FigTree, once all samples are written.
-        run = timed(["sh", "-c", '"$0" mcmctree.ctl 2>&1; true', mcmctree], name)
+        run = timed(["sh", "-c", '"$0" paml.ctl 2>&1; true', mcmctree], name)
         columns = read_columns((folder / "mcmc.txt").read_text()) if (folder / "mcmc.txt").exists() else {}
         if len(columns.get("lnL", [])) < samples:
             raise SystemExit(f"{mcmctree} did not finish sampling:\n{run.output[-2000:]}")

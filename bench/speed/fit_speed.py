@@ -6,6 +6,8 @@ import re
 import tempfile
 from pathlib import Path
 
+from formats import fasta, phylip, read_fasta, read_topology, unrooted
+from paml import Control, PamlRun, run_paml
 from programs import measured, timed
 
 BRANCH_SITE = "branch-site-a"
@@ -22,34 +24,26 @@ def marked(gene: Path, topology: str, taxon: str) -> str:
 
 def write_inputs(gene: Path, model: str, folder: Path) -> None:
     """Every program gets the unrooted topology, and gaps for each column with a stop, which codeml would leave out."""
-    records = [record.split("\n", 1) for record in (gene / "alignment.fasta").read_text().split(">")[1:]]
-    codons = {name.strip(): re.findall("...", "".join(letters.upper().split())) for name, letters in records}
+    codons = {name: re.findall("...", letters) for name, letters in read_fasta(gene / "alignment.fasta").items()}
     stops = {site for row in codons.values() for site, codon in enumerate(row) if codon in STOPS}
     sequences = {name: "".join("---" if site in stops else codon for site, codon in enumerate(row))
                  for name, row in codons.items()}
-    (folder / "gene.fasta").write_text("".join(f">{name}\n{letters}\n" for name, letters in sequences.items()))
-    lines = [f"{name}  {letters}" for name, letters in sequences.items()]
-    (folder / "gene.phy").write_text(f"{len(lines)} {len(next(iter(sequences.values())))}\n" + "\n".join(lines) + "\n")
-    topology = unrooted(re.sub(r"\)[^,();]+", ")", re.sub(r":[^,();]+|\s", "", (gene / "tree.nwk").read_text())))
+    (folder / "gene.fasta").write_text(fasta(sequences))
+    (folder / "gene.phy").write_text(phylip(sequences))
+    topology = unrooted(read_topology(gene / "tree.nwk"))
     if model == BRANCH_SITE:
         topology = marked(gene, topology, next(iter(sequences)))
     (folder / "gene.nwk").write_text(f"{topology}\n")
-    (folder / "gene.trees").write_text(f"{len(lines)} 1\n{topology}\n")
+    (folder / "gene.trees").write_text(f"{len(sequences)} 1\n{topology}\n")
 
 
-def run_codeml(codeml: Path, model: str, folder: Path, method: int = 1, limit: int = 0) -> tuple[str, float]:
-    """The lnL and CPU seconds of one start. One that is stopped at a limit of CPU seconds has no lnL."""
-    settings = {"seqfile": "gene.phy", "treefile": "gene.trees", "outfile": "codeml.txt", "noisy": 0, "seqtype": 1,
-                "CodonFreq": 2, "model": 2 if model == BRANCH_SITE else 0, "NSsites": NSSITES[model],
-                "ncatG": 3 if model == "m3" else 10,
-                "fix_kappa": 0, "kappa": 2, "fix_omega": 0, "omega": 0.4 if model == "m0" else 2, "fix_alpha": 1,
-                "alpha": 0, "cleandata": 0, "getSE": 0, "Small_Diff": 5e-7, "method": method}
-    (folder / "codeml.ctl").write_text("".join(f"{name} = {value}\n" for name, value in settings.items()))
-    script = f'ulimit -t {limit or "unlimited"}; "$0" codeml.ctl || {{ [ $? = 137 ] && touch stopped; }}'
-    seconds = timed(["sh", "-c", script, codeml], str(folder)).cpu_seconds
-    if (folder / "stopped").exists():
-        return "stopped", seconds
-    return re.findall(r"lnL\(.*\):\s*(\S+)", (folder / "codeml.txt").read_text())[0], seconds
+def run_codeml(codeml: Path, model: str, folder: Path, method: int = 1, limit: int = 0) -> PamlRun:
+    """From one start."""
+    control: Control = {"treefile": "gene.trees", "seqtype": 1, "CodonFreq": 2, "NSsites": NSSITES[model],
+                        "model": 2 if model == BRANCH_SITE else 0, "ncatG": 3 if model == "m3" else 10,
+                        "fix_kappa": 0, "kappa": 2, "fix_omega": 0, "omega": 0.4 if model == "m0" else 2,
+                        "fix_alpha": 1, "alpha": 0, "cleandata": 0, "getSE": 0, "Small_Diff": 5e-7, "method": method}
+    return run_paml(codeml, control, folder, limit)
 
 
 def run_hyphy(hyphy: Path, folder: Path) -> tuple[str, float]:
@@ -57,20 +51,6 @@ def run_hyphy(hyphy: Path, folder: Path) -> tuple[str, float]:
     run = timed([hyphy, "CPU=1", "fel", "--alignment", folder / "gene.fasta", "--tree", folder / "gene.nwk",
                  "--output", folder / "fel.json"], str(folder))
     return re.findall(r"Log\(L\) =\s*([-.\d]+)", run.output)[-1], run.cpu_seconds
-
-
-def unrooted(topology: str) -> str:
-    depth = 0
-    at_root: dict[str, list[int]] = {"(": [], ",": [], ")": []}
-    for place, letter in enumerate(topology):
-        depth -= letter == ")"
-        if depth == 1 and letter in at_root:
-            at_root[letter].append(place)
-        depth += letter == "("
-    if len(at_root[","]) > 1 or not at_root["("]:
-        return topology
-    first, last = at_root["("][0], at_root[")"][0]
-    return topology[:first] + topology[first + 1:last] + topology[last + 1:]
 
 
 def compare(gene: Path, model: str, arguments: argparse.Namespace) -> str:
@@ -82,8 +62,11 @@ def compare(gene: Path, model: str, arguments: argparse.Namespace) -> str:
         ours, megabytes = run.cpu_seconds, run.megabytes
         with open(folder / "fit" / "fits.tsv") as table:
             our_fit = next(row["value"] for row in csv.DictReader(table, delimiter="\t") if row["quantity"] == "lnL")
-        their_fit, theirs = (run_hyphy(arguments.hyphy.absolute(), folder) if model == "fel" else
-                             run_codeml(arguments.codeml.absolute(), model, folder, arguments.method, arguments.limit))
+        if model == "fel":
+            their_fit, theirs = run_hyphy(arguments.hyphy.absolute(), folder)
+        else:
+            peer = run_codeml(arguments.codeml, model, folder, arguments.method, arguments.limit)
+            their_fit, theirs = "stopped" if peer.stopped else f"{peer.log_likelihood:.6f}", peer.cpu_seconds
     return (f"{gene.name}\t{model}\t{our_fit}\t{their_fit}\t{ours:.2f}\t{theirs:.2f}\t{theirs / ours:.1f}"
             f"\t{megabytes:.0f}")
 

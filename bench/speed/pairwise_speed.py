@@ -9,17 +9,14 @@ import tempfile
 from pathlib import Path
 
 from cases import yule_tree
+from formats import phylip, read_fasta
+from paml import Control, run_paml
 from programs import measured, timed
 
 COUNTING = "ng86,lwl85,lwl85m,lpb93,yn00"
-
-
-def run_paml(program: Path, records: list[list[str]], settings: dict[str, object], folder: Path) -> float:
-    rows = "".join(f"{name}  {letters}\n" for name, letters in records)
-    (folder / "paml.phy").write_text(f"{len(records)} {len(records[0][1])}\n{rows}")
-    settings = {"seqfile": "paml.phy", "outfile": "paml.txt", "noisy": 0, "icode": 0, **settings}
-    (folder / "paml.ctl").write_text("".join(f"{name} = {value}\n" for name, value in settings.items()))
-    return timed([program, "paml.ctl"], str(folder)).cpu_seconds
+YN00: Control = {"icode": 0, "weighting": 0, "commonf3x4": 0}
+CODEML: Control = {"icode": 0, "runmode": -2, "seqtype": 1, "CodonFreq": 2, "model": 0, "NSsites": 0, "fix_kappa": 0,
+                   "kappa": 2, "fix_omega": 0, "omega": 0.4, "cleandata": 1}
 
 
 def run_pairwise(codonbayes: Path, methods: str, folder: Path) -> tuple[float, float, list[dict[str, str]]]:
@@ -53,25 +50,25 @@ def main() -> None:
                "-o", "sim", "--sites", arguments.codons, "--seed", 1,
                "--model", "m1a", "--set", "kappa=2.5", "--set", "p0=0.8", "--set", "omega0=0.1",
                "--set", "nucleotide_frequencies=.27,.23,.32,.18,.31,.22,.18,.29,.19,.31,.29,.21"], name)
-        records = [record.split() for record in (folder / "sim/alignment.fasta").read_text().split(">")[1:]]
-        subset = [records[row] for row in sorted(random.Random(1).sample(range(len(records)),
-                                                                         arguments.codeml_sequences))]
+        records = read_fasta(folder / "sim/alignment.fasta")
+        chosen = random.Random(1).sample(list(records), arguments.codeml_sequences)
+        subset = {taxon: letters for taxon, letters in records.items() if taxon in chosen}
         print("methods\tseconds\tmegabytes\tpeer\tpeer_seconds\tratio\tlargest_dS_difference")
 
         ours, megabytes, rows = run_pairwise(codonbayes, COUNTING, folder)
-        theirs = run_paml(arguments.yn00.absolute(), records, {"weighting": 0, "commonf3x4": 0}, folder)
-        values = re.findall(r"\+- +\S+ +(\S+) \+-", (folder / "paml.txt").read_text())[1:]
+        (folder / "gene.phy").write_text(phylip(records))
+        peer = run_paml(arguments.yn00, YN00, folder)
+        theirs = peer.cpu_seconds
+        values = re.findall(r"\+- +\S+ +(\S+) \+-", peer.results)[1:]
         print(f"{COUNTING}\t{ours:.2f}\t{megabytes:.0f}\tyn00\t{theirs:.2f}\t{theirs / ours:.1f}"
               f"\t{largest_difference(rows, values):.5f}", flush=True)
 
         ours, megabytes, rows = run_pairwise(codonbayes, "ml", folder)
-        settings: dict[str, object] = {"runmode": -2, "seqtype": 1, "CodonFreq": 2, "model": 0, "NSsites": 0,
-                                       "fix_kappa": 0, "kappa": 2, "fix_omega": 0, "omega": 0.4, "cleandata": 1}
-        theirs = run_paml(arguments.codeml.absolute(), subset, settings, folder)
-        theirs *= math.comb(len(records), 2) / math.comb(len(subset), 2)
-        chosen = {taxon for taxon, _ in subset}
+        (folder / "gene.phy").write_text(phylip(subset))
+        peer = run_paml(arguments.codeml, CODEML, folder)
+        theirs = peer.cpu_seconds * math.comb(len(records), 2) / math.comb(len(subset), 2)
         rows = [row for row in rows if row["sequence1"] in chosen and row["sequence2"] in chosen]
-        values = re.findall(r"^t=.* dS = *(\S+)", (folder / "paml.txt").read_text(), re.MULTILINE)
+        values = re.findall(r"^t=.* dS = *(\S+)", peer.results, re.MULTILINE)
         print(f"ml\t{ours:.2f}\t{megabytes:.0f}\tcodeml, scaled from {len(rows)} pairs\t{theirs:.0f}"
               f"\t{theirs / ours:.1f}\t{largest_difference(rows, values):.5f}")
 

@@ -7,10 +7,9 @@ import tempfile
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from fit_speed import unrooted
-from programs import measured, timed
-
-Control = dict[str, object]
+from formats import length_of, phylip, read_fasta, read_topology, unrooted
+from paml import Control, run_paml
+from programs import measured
 
 BASEML_MODELS = {"jc69": 0, "k80": 1, "f81": 2, "f84": 3, "hky85": 4, "t92": 5, "tn93": 6, "gtr": 7}
 MATRICES = {"dayhoff": "dayhoff.dat", "jtt": "jones.dat", "wag": "wag.dat", "lg": "lg.dat"}
@@ -38,7 +37,7 @@ def parse_case(text: str) -> Case:
 
 def paml_control(case: Case, paml: Path) -> tuple[str, Control]:
     classes = int(case.options.get("gamma", 1))
-    control: Control = {"seqfile": "gene.phy", "treefile": "gene.trees", "outfile": "paml.txt", "noisy": 0,
+    control: Control = {"treefile": "gene.trees",
                         "clock": ["none", "global", "local"].index(case.options.get("clock", "none")),
                         "fix_kappa": 0, "kappa": 2, "fix_alpha": int(classes == 1), "alpha": 0.5 * (classes > 1),
                         "ncatG": max(classes, 2), "cleandata": 0, "getSE": 0, "Small_Diff": 5e-7}
@@ -56,16 +55,14 @@ def paml_control(case: Case, paml: Path) -> tuple[str, Control]:
 
 def write_inputs(alignment: Path, tree: Path, case: Case, folder: Path) -> None:
     """Both programs read one PHYLIP file, and start without branch lengths."""
-    records = [record.split("\n", 1) for record in alignment.read_text().split(">")[1:]]
-    rows = {name.strip(): "".join(letters.upper().split()) for name, letters in records}
-    letters = len(next(iter(rows.values())))
-    header = f"{len(rows)} {letters}"
+    rows = read_fasta(alignment)
+    options = ""
     if case.genes > 1:
-        sites = letters // 3 if case.model == "m0" else letters
+        sites = length_of(rows) // (3 if case.model == "m0" else 1)
         lengths = [sites // case.genes + (gene < sites % case.genes) for gene in range(case.genes)]
-        header += f" G\nG {case.genes} {' '.join(map(str, lengths))}"
-    (folder / "gene.phy").write_text(header + "\n" + "".join(f"{name}  {row}\n" for name, row in rows.items()))
-    topology = re.sub(r"\)[^,();#$]+", ")", re.sub(r":[^,();]+|\s", "", tree.read_text()))
+        options = f" G\nG {case.genes} {' '.join(map(str, lengths))}"
+    (folder / "gene.phy").write_text(phylip(rows, options))
+    topology = read_topology(tree)
     topology = re.sub("([#$])", r" \1", topology) if "clock" in case.options else unrooted(topology)
     (folder / "gene.trees").write_text(f"{len(rows)} 1\n{topology}\n")
 
@@ -81,10 +78,8 @@ def compare(alignment: Path, tree: Path, case: Case, arguments: argparse.Namespa
             our_fit = next(float(row["value"]) for row in csv.DictReader(table, delimiter="\t")
                            if (row["model"], row["quantity"]) == (case.model, "lnL"))
         program, control = paml_control(case, arguments.paml.absolute())
-        control["method"] = arguments.method
-        (folder / "paml.ctl").write_text("".join(f"{key} = {value}\n" for key, value in control.items()))
-        theirs = timed([arguments.paml.absolute() / "bin" / program, "paml.ctl"], name).cpu_seconds
-        their_fit = sum(map(float, re.findall(r"lnL\(.*\):\s*(\S+)", (folder / "paml.txt").read_text())))
+        peer = run_paml(arguments.paml / "bin" / program, control | {"method": arguments.method}, folder)
+        theirs, their_fit = peer.cpu_seconds, peer.log_likelihood
     return (f"{case.genes}\t{' '.join(case.words())}\t{our_fit:.4f}\t{their_fit:.4f}\t{our_fit - their_fit:+.4f}"
             f"\t{ours:.2f}\t{theirs:.2f}\t{theirs / ours:.1f}\t{megabytes:.0f}")
 

@@ -8,10 +8,11 @@ import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
-import fit_speed
+import peers
 from cases import CASES, write_case
-from programs import Finished, measured
-from speed import UNMONITORED, variable_of
+from pairwise_speed import COUNTING
+from programs import OMEGA_CLASSES, Finished, Job, measured
+from speed import COMPARISONS, UNMONITORED, variable_of
 
 FOREGROUND = "--foreground t1"
 CODON_MODELS = ["m0", "m1a", "m2a", "m2a-rel", "m3", "m7", "m8a", "m8", "fmutsel0", "fmutsel", "free-ratio",
@@ -20,19 +21,22 @@ CODON_MODELS = ["m0", "m1a", "m2a", "m2a-rel", "m3", "m7", "m8a", "m8", "fmutsel
 SAMPLED = ["mutsel", "mutsel-omega", "mutsel-omega --omega-classes 3", "mutsel-ne", "node-omega", "site-omega",
            "dp-omega", "class-omega --omega-classes 3", *CODON_MODELS,
            *(f"hky85 --gamma 4 --clock {clock}" for clock in ["global", "independent", "autocorrelated"])]
+AS_IN_BAYESCODE = {"mutsel --config bayescode": "mutsel", "mutsel-ne --config bayescode": "mutsel-ne",
+                   f"mutsel-omega --omega-classes {OMEGA_CLASSES} --config bayescode": "mutsel-omega"}
 FITTED = [*CODON_MODELS, "fel", "m0 --clock global", "gtr --gamma 4", "gtr --gamma 4 --partitions codon-positions",
           "lg --gamma 4", "auto", "m0 --ancestors"]
 GENE = "alignment.fasta tree.nwk"
 JOBS = [f"check {GENE}", f"likelihood {GENE} --model m0 --set kappa=2 --set omega=0.3",
-        "simulate tree.nwk -o out --sites 1000", "pairwise alignment.fasta -o out",
+        "simulate tree.nwk -o out --sites 1000",
+        *(f"pairwise alignment.fasta -o out --methods {methods}" for methods in [COUNTING, "ml"]),
         "batch genes tree.nwk -o out --model m0",
         *(f"fit {GENE} -o out --model {model}" for model in FITTED),
-        *(f"run {GENE} -o out --model {model}" for model in SAMPLED)]
+        *(f"run {GENE} -o out --model {model}" for model in [*SAMPLED, *AS_IN_BAYESCODE])]
 PILOT_ITERATIONS = 10
 LEAST_FOR_ESS = 50
 MOST_ITERATIONS = 20_000
 COLUMNS = ["case", "job", "seconds", "megabytes", "ms_per_iteration", "ess_per_second", "worst_quantity",
-           "summary_seconds", "peer_seconds", "ratio"]
+           "summary_seconds", "speed_over_peers"]
 Row = dict[str, float | str]
 
 
@@ -51,7 +55,7 @@ class Bench:
         warmup = iterations // 5
         return self.call("codonbayes", [*words, *f"--chains 1 --warmup {warmup} --draws {iterations - warmup}".split()])
 
-    def run(self, words: list[str]) -> Row:
+    def run(self, words: list[str], choice: str) -> Row:
         """One chain of about the given time, a fifth of which is warm-up."""
         iterations = PILOT_ITERATIONS
         run = self.sample(words, iterations)
@@ -65,22 +69,24 @@ class Bench:
         (self.folder / "work" / "out").replace(self.folder / "run.h5")
         row["summary_seconds"] = self.call("codonbayes-summarize", ["run.h5", "-o", "out"]).cpu_seconds
         with open(self.folder / "work" / "out" / "parameters.tsv", encoding="utf-8", newline="") as table:
-            ess, name = min((float(line["ess_bulk"]), line["parameter"])
-                            for line in csv.DictReader(table, delimiter="\t")
-                            if line["ess_bulk"] != "NA" and variable_of(line["parameter"]) not in UNMONITORED | {"lnL"})
-        return row | {"ess_per_second": ess / run.cpu_seconds, "worst_quantity": name}
+            rates = {line["parameter"]: float(line["ess_bulk"]) / run.cpu_seconds
+                     for line in csv.DictReader(table, delimiter="\t") if line["ess_bulk"] != "NA"}
+        rate, name = min((rate, name) for name, rate in rates.items() if variable_of(name) not in UNMONITORED | {"lnL"})
+        if model := AS_IN_BAYESCODE.get(choice):
+            compared = min(rate for name, rate in rates.items() if variable_of(name) in COMPARISONS[model].quantities)
+            job = Job(self.folder, model, iterations, seed=1)
+            row["speed_over_peers"] = peers.speed_over_samplers(job, compared, self.options)
+        return row | {"ess_per_second": rate, "worst_quantity": name}
 
     def measure(self, job: str) -> Row:
         words = job.split()
+        choice = re.split(" --model | --methods ", job)[-1]
         if words[0] == "run":
-            return self.run(words)
+            return self.run(words, choice)
         ours = self.call("codonbayes", words)
         row: Row = {"seconds": ours.cpu_seconds, "megabytes": ours.megabytes}
-        model = job.removesuffix(f" {FOREGROUND}").split()[-1]  # The first sequence, as fit_speed marks it.
-        if self.options.codeml and words[0] == "fit" and model in fit_speed.NSSITES:
-            fit_speed.write_inputs(self.folder, model, self.folder / "work")
-            theirs = fit_speed.run_codeml(self.options.codeml.resolve(), model, self.folder / "work")[1]
-            row |= {"peer_seconds": theirs, "ratio": theirs / ours.cpu_seconds}
+        if words[0] in ("fit", "pairwise"):
+            row["speed_over_peers"] = peers.speed_over_paml(choice, self.folder, ours.cpu_seconds, self.options)
         return row
 
 
@@ -99,7 +105,7 @@ def main() -> None:
     parser.add_argument("--cases", nargs="+", choices=CASES, default=list(CASES))
     parser.add_argument("--jobs", default="", help="a regular expression that picks among the command lines")
     parser.add_argument("--seconds", type=float, default=10, help="for each chain [%(default)s]")
-    parser.add_argument("--codeml", type=Path, help="the peer for fits of site models; it can take hours")
+    peers.add_options(parser)
     options = parser.parse_args()
     print("\t".join(COLUMNS))
     rows: dict[tuple[str, str], Row] = {}
