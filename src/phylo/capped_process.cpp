@@ -68,23 +68,21 @@ bool CappedProcess::offer(const History& proposal, History& history, Stream& str
 
 void for_each_capped_batch(const SiteTrees& trees, const SiteProcesses& processes,
                            const std::function<void(std::span<const int>, const CappedProcess&)>& body) {
-  for_each_batch(
-      processes,
-      [&](std::span<const int> sites, const GroupProcess& process) {
-        const CodonVector<double> exits = highest_exits(process);
-        thread_local std::vector<int> waiting;
-        waiting.assign(sites.begin(), sites.end());
-        int rung = rung_above(kCapOverNeutral * process.neutral_exit);
-        for (auto first = waiting.begin(); first != waiting.end(); rung += kRungsPerDoubling) {
-          const CappedProcess capped(trees, processes, process, exits, rung);
-          const auto last = std::stable_partition(first, waiting.end(), [&](int site) {
-            return !(weight_variance(trees.observed(site), exits, capped.cap()) > kMostWeightVariance);
-          });
-          if (first != last) body({first, last}, capped);
-          first = last;
-        }
-      },
-      trees.like_sites_together());
+  const auto split_by_cap = [&](std::span<const int> sites, const GroupProcess& process) {
+    const CodonVector<double> exits = highest_exits(process);
+    thread_local std::vector<int> waiting;
+    waiting.assign(sites.begin(), sites.end());
+    int rung = rung_above(kCapOverNeutral * process.neutral_exit);
+    for (auto first = waiting.begin(); first != waiting.end(); rung += kRungsPerDoubling) {
+      const CappedProcess capped(trees, processes, process, exits, rung);
+      const auto last = std::stable_partition(first, waiting.end(), [&](int site) {
+        return !(weight_variance(trees.observed(site), exits, capped.cap()) > kMostWeightVariance);
+      });
+      if (first != last) body({first, last}, capped);
+      first = last;
+    }
+  };
+  for_each_batch(processes, split_by_cap, trees.ranks_by_likeness());
 }
 
 }  // namespace codonbayes

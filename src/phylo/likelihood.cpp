@@ -40,7 +40,7 @@ std::vector<double> log_likelihoods_at(const SiteTrees& trees, const SiteProcess
                                        const std::function<int(int)>& site_at, const LikelihoodMethod& method) {
   std::vector<double> log_likelihoods(processes.site_group.size());
   JumpCountLadder ladder(trees.lengths_with_data(processes.lengths), method.truncation);
-  for_each_batch(processes, [&](std::span<const int> places, const GroupProcess& process) {
+  const auto prune_batch = [&](std::span<const int> places, const GroupProcess& process) {
     std::vector<int> sites(places.size());
     std::ranges::transform(places, sites.begin(), site_at);
     const int rung = uniformization_rung(trees, sites, process, method);
@@ -55,7 +55,10 @@ std::vector<double> log_likelihoods_at(const SiteTrees& trees, const SiteProcess
       if (!found) found = pruners.wide().prune(sites[at], false);
       log_likelihoods[places[at]] = found.value_or(-std::numeric_limits<double>::infinity());
     }
-  });
+  };
+  std::vector<int> ranks(log_likelihoods.size());
+  for (int place = 0; place < std::ssize(ranks); ++place) ranks[place] = trees.ranks_by_likeness()[site_at(place)];
+  for_each_batch(processes, prune_batch, ranks);
   return log_likelihoods;
 }
 

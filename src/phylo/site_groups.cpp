@@ -10,10 +10,10 @@ namespace codonbayes {
 
 void for_each_batch(const SiteProcesses& processes,
                     const std::function<void(std::span<const int>, const GroupProcess&)>& body,
-                    std::span<const int> order) {
+                    std::span<const int> ranks) {
   constexpr int kLargestBatch = 128;
   const auto& groups = processes.site_group;
-  const std::vector<int> sites = order_by_key(groups, order);
+  const std::vector<int> sites = order_by_key(groups, ranks.empty() ? std::vector<int>() : order_by_key(ranks));
 
   std::vector<std::span<const int>> batches;
   for (auto first = sites.begin(); first != sites.end(); first += std::ssize(batches.back())) {

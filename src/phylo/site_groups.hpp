@@ -11,7 +11,7 @@ namespace codonbayes {
 /// group they come in `order`, if one is given.
 void for_each_batch(const SiteProcesses& processes,
                     const std::function<void(std::span<const int> sites, const GroupProcess&)>& body,
-                    std::span<const int> order = {});
+                    std::span<const int> ranks = {});
 
 /// For each codon, its highest exit rate on any branch.
 [[nodiscard]] CodonVector<double> highest_exits(const GroupProcess& process);

@@ -36,19 +36,21 @@ SiteTrees::SiteTrees(const Tree& tree, const Alignment& alignment, const Genetic
       if (tips[codon] > 0) observed_[site].push_back({codon, tips[codon]});
     }
   }
-  order_sites();
+  rank_sites();
 }
 
 // By their commonest codon, and then by how many tips have it.
-void SiteTrees::order_sites() {
+void SiteTrees::rank_sites() {
   std::vector<std::pair<int, int>> keys(sites());
   for (int site = 0; site < sites(); ++site) {
     const auto commonest = std::ranges::max_element(observed_[site], {}, &CodonCount::tips);
     if (commonest != observed_[site].end()) keys[site] = {commonest->codon, commonest->tips};
   }
-  order_.resize(sites());
-  std::iota(order_.begin(), order_.end(), 0);
-  std::ranges::stable_sort(order_, {}, [&](int site) { return keys[site]; });
+  std::vector<int> order(sites());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, {}, [&](int site) { return keys[site]; });
+  ranks_.resize(sites());
+  for (int rank = 0; rank < sites(); ++rank) ranks_[order[rank]] = rank;
 }
 
 std::vector<double> SiteTrees::lengths_with_data(std::span<const double> lengths) const {

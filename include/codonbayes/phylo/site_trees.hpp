@@ -43,11 +43,11 @@ class SiteTrees {
   [[nodiscard]] CodonSet codons(Symbol symbol) const { return codons_[symbol]; }
   /// The unambiguous codons of a site.
   [[nodiscard]] std::span<const CodonCount> observed(int site) const { return observed_[site]; }
-  /// All sites, in an order in which neighbours have the same data in many subtrees.
-  [[nodiscard]] std::span<const int> like_sites_together() const { return order_; }
+  /// Each site's place in an order in which neighbours have the same data in many subtrees.
+  [[nodiscard]] std::span<const int> ranks_by_likeness() const { return ranks_; }
 
  private:
-  void order_sites();
+  void rank_sites();
 
   std::vector<int> parent_;
   std::vector<int> end_;
@@ -56,7 +56,7 @@ class SiteTrees {
   std::vector<Symbol> symbols_;
   std::vector<CodonSet> codons_;
   std::vector<std::vector<CodonCount>> observed_;
-  std::vector<int> order_;
+  std::vector<int> ranks_;
 };
 
 }  // namespace codonbayes
