@@ -11,7 +11,7 @@
 namespace codonbayes {
 
 int uniformization_rung(const SiteTrees& trees, std::span<const int> sites, const GroupProcess& process,
-                        const LikelihoodMethod& method) {
+                        std::span<const double> lengths, const LikelihoodMethod& method) {
   std::vector<std::uint8_t> at_tips(trees.symbol_count());
   for (const int site : sites) {
     for (const Symbol symbol : trees.symbols(site)) {
@@ -33,7 +33,11 @@ int uniformization_rung(const SiteTrees& trees, std::span<const int> sites, cons
       if (process.root[codon] >= least_share * likeliest) rate = std::max(rate, exits[codon]);
     }
   }
-  return rung_above(rate);
+  // On a long enough tree, the limit on jumps would slow ordinary codons too.
+  constexpr double kLeastLimitOverNeutral = 100;
+  const double limit =
+      std::max(method.most_jumps / std::ranges::max(lengths), kLeastLimitOverNeutral * process.neutral_exit);
+  return rung_above(std::min(rate, limit));
 }
 
 std::vector<double> log_likelihoods_at(const SiteTrees& trees, const SiteProcesses& processes,
@@ -43,7 +47,7 @@ std::vector<double> log_likelihoods_at(const SiteTrees& trees, const SiteProcess
   const auto prune_batch = [&](std::span<const int> places, const GroupProcess& process) {
     std::vector<int> sites(places.size());
     std::ranges::transform(places, sites.begin(), site_at);
-    const int rung = uniformization_rung(trees, sites, process, method);
+    const int rung = uniformization_rung(trees, sites, process, processes.lengths, method);
     thread_local Pruners pruners;
     pruners.reset({trees, processes.branch_class, process, rate_of_rung(rung), ladder.at(rung), /*keep_powers=*/false});
     // Each term adds its rounding error.

@@ -190,7 +190,7 @@ void reconstruct_sites(const SiteTrees& trees, const GeneticCode& code, const Si
     for_each_batch(mixture.processes(round), [&](std::span<const int> places, const GroupProcess& process) {
       std::vector<int> sites;
       for (const int place : places) sites.push_back(round[place].site);
-      const int rung = uniformization_rung(trees, sites, process, kQuickLikelihood);
+      const int rung = uniformization_rung(trees, sites, process, mixture.lengths, kQuickLikelihood);
       thread_local DownwardPass pass;
       pass.reset({trees, mixture.branch_class, process, rate_of_rung(rung), ladder.at(rung), /*keep_powers=*/true},
                  code);

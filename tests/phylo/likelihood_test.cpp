@@ -93,10 +93,12 @@ TEST(Likelihood, IsCloseWhenQuickHoweverUnfitTheUnseenCodons) {
 }
 
 TEST(Likelihood, IsCloseWhenQuickOnSeriesTooLongToHold) {
-  const Tree tree = tree_from_parents(kSixTips, std::vector(9, 0.5));
-  const Alignment alignment = alignment_from_columns(tree, {kColumns[1]});
+  const Tree tree = tree_from_parents({0, 0, 2, 2}, {0.1, 0.1, 0.05, 0.5});
+  const Alignment alignment = alignment_from_columns(tree, {"GCT GTT ACT"});
   const AminoAcidVector profile = log_profile_of({{'A', 0.3}, {'T', 0.3}, {'V', 0.3}}, 1e-12);
-  expect_dense_likelihoods(tree, alignment, OneProfile(tree, 1, profile, {0.3, 1, 1000}), 2e-5, Precision::kQuick);
+  // At the larger size, the whole series would have tens of millions of terms.
+  for (const double size : {1e3, 1e6})
+    expect_dense_likelihoods(tree, alignment, OneProfile(tree, 1, profile, {0.3, 1, size}), 2e-5, Precision::kQuick);
 }
 
 TEST(Likelihood, SurvivesAPolytomyWhoseFirstChildrenMislead) {
