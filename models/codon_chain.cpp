@@ -29,15 +29,9 @@ class CodonChain final : public DeclaredSampler {
   }
 
   void advance(Step step) override {
-    // Between the updates of the parameters the histories are stirred, and after the last they are redrawn.
-    constexpr int kRounds = 3;
     Randomness random(key_.seed, key_.chain, step.iteration);
     if (!data_.histories().drawn()) start(random);
-    for (int round = 0; round < kRounds; ++round) {
-      if (round > 0) data_.stir(random);
-      update_parameters(step.adapting, random);
-    }
-    data_.redraw(step.adapting, random);
+    data_.iterate(step.adapting, random, [&] { update_parameters(step.adapting, random); });
   }
 
   static double log_likelihood(const CodonParts& parts, Analysis analysis) {

@@ -71,6 +71,15 @@ double AugmentedData::sum_over_sites(Precision precision) const {
   return std::accumulate(sites.begin(), sites.end(), 0.0);
 }
 
+void AugmentedData::iterate(bool adapting, Randomness& random, const std::function<void()>& update_parameters) {
+  constexpr int kRounds = 3;
+  for (int round = 0; round < kRounds; ++round) {
+    if (round > 0) stir(random);
+    update_parameters();
+  }
+  redraw(adapting, random);
+}
+
 void AugmentedData::redraw(bool adapting, Randomness& random) {
   const auto [log_likelihood, accepted] = histories_.redraw(processes_(), random.family());
   capped_log_likelihood_ = log_likelihood;

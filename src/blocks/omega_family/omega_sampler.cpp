@@ -49,17 +49,14 @@ class OmegaChain final : public DeclaredSampler {
   void advance(Step step) override {
     Randomness random(key_.seed, key_.chain, step.iteration);
     if (!data_.histories().drawn()) start(random);
-    constexpr int kRounds = 3;
-    for (int round = 0; round < kRounds; ++round) {
-      if (round > 0) data_.stir(random);
+    data_.iterate(step.adapting, random, [&] {
       Stream stream = random.stream();
       branches_.stretch(classes_.update(current(), branches_.prior_of_stretch(), step, stream));
       update_rates(step.adapting, stream);
       branches_.update(branch_totals(current()), stream);
       if (!classes_.omega_varies()) classes_.refresh();
       refresh_lengths();
-    }
-    data_.redraw(step.adapting, random);
+    });
   }
 
   static std::unique_ptr<Sampler> simulate(OmegaAnalysis& analysis, const OmegaPriorChoices& choices,
