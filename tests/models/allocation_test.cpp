@@ -1,6 +1,6 @@
 // The joint tests are too small to notice a missing correction of the rough proposals.
 
-#include "../../src/blocks/profiles/allocation.hpp"
+#include "../../src/blocks/allocation.hpp"
 
 #include <gtest/gtest.h>
 

@@ -2,6 +2,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "allocation.hpp"
 #include "codonbayes/blocks/site_omegas.hpp"
 #include "codonbayes/core/error.hpp"
 #include "learnt_gamma.hpp"
@@ -40,7 +41,7 @@ class GammaOmegas : public SiteOmegas {
   void update(std::span<const RateStatistic> sites, Stream& stream) override {
     const std::vector<RateStatistic> sums = sum_by_class(sites, site_class_, classes());
     gamma_.update(sums, stream);
-    for (int index = 0; index < classes(); ++index) values_[index] = law().draw(sums[index], stream);
+    draw_values(sums, stream);
   }
 
   [[nodiscard]] OmegaLaw fixed_law() const override {
@@ -63,6 +64,9 @@ class GammaOmegas : public SiteOmegas {
 
  protected:
   [[nodiscard]] GammaLaw law() const { return gamma_.law(); }
+  void draw_values(std::span<const RateStatistic> sums, Stream& stream) {
+    for (int index = 0; index < classes(); ++index) values_[index] = law().draw(sums[index], stream);
+  }
 
  private:
   LearntGamma declare_mean_and_law(Declarations& declared, const Settings& settings) {
@@ -98,11 +102,17 @@ class ProcessOmegas final : public GammaOmegas {
     GammaOmegas::draw_from_prior(stream);
   }
 
+  // The data say little of the number of components, which crosses its wide posterior by a random walk.
   void update(std::span<const RateStatistic> sites, Stream& stream) override {
-    constexpr int kSweeps = 5;
-    for (int sweep = 0; sweep < kSweeps; ++sweep) {
+    constexpr int kSweeps = 40;
+    constexpr int kSweepsForLaw = 10;
+    for (int sweep = 1; sweep <= kSweeps; ++sweep) {
       allocate(sites, stream);
-      GammaOmegas::update(sites, stream);
+      if (sweep % kSweepsForLaw == 0) {
+        GammaOmegas::update(sites, stream);
+      } else {
+        draw_values(sum_by_class(sites, site_class_, classes()), stream);
+      }
     }
   }
 
@@ -123,15 +133,10 @@ class ProcessOmegas final : public GammaOmegas {
   void allocate(std::span<const RateStatistic> sites, Stream& stream) {
     std::vector<int> sizes(classes());
     for (const int component : site_class_) ++sizes[component];
-    std::vector<double> weights = vector_of<double>(partition_->draw_candidates(sizes, stream));
-    for (double& weight : weights) weight = std::exp(weight);
+    const std::vector<float> log_weights = partition_->draw_candidates(sizes, stream);
     std::vector<double> candidates = values_;
-    while (candidates.size() < weights.size()) candidates.push_back(law().draw({}, stream));
-
-    OmegaMixture mixture(candidates, weights);
-    for (std::size_t site = 0; site < sites.size(); ++site) {
-      if (weights[site_class_[site]] > 0) site_class_[site] = mixture.draw_class(sites[site], stream);
-    }
+    while (candidates.size() < log_weights.size()) candidates.push_back(law().draw({}, stream));
+    draw_allocation(sites, candidates, log_weights, stream, site_class_);
     values_.clear();
     for (const int candidate : partition_->keep_occupied(site_class_)) values_.push_back(candidates[candidate]);
   }

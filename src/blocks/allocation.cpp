@@ -1,6 +1,7 @@
 #include "allocation.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <numbers>
 #include <numeric>
@@ -11,7 +12,7 @@
 #include "partition_prior.hpp"
 
 #undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "profiles/allocation.cpp"
+#define HWY_TARGET_INCLUDE "allocation.cpp"
 #include <hwy/foreach_target.h>
 // The next header is read once for each target, so it follows foreach_target.h.
 #include <hwy/highway.h>
@@ -113,6 +114,19 @@ void allocate_sites(const SiteStatistics& sites, std::span<const int> chosen, co
   }
 }
 
+void allocate_rates(std::span<const RateStatistic> sites, const FloatMatrix& table, const float* log_weights,
+                    Stream& stream, std::span<int> allocation) {
+  const int columns = columns_in_vectors(table);
+  FloatMatrix buffer(2, columns);
+  for (std::size_t site = 0; site < sites.size(); ++site) {
+    if (log_weights[allocation[site]] == kClosed) continue;
+    const std::array<SiteStatistics::Term, 2> terms{
+        {{0, static_cast<float>(sites[site].events)}, {1, static_cast<float>(-sites[site].exposure)}}};
+    const Vector best = score_all(terms, table, log_weights, columns, buffer[0]);
+    allocation[site] = pick_column(buffer[0], columns, best, buffer[1], stream);
+  }
+}
+
 // The columns under the site's own class are followed by those under the other.
 void allocate_sites_and_classes(const SiteStatistics& sites, std::span<const int> chosen, const FloatMatrix& table,
                                 const float* log_weights, OmegaChoice omegas, Stream& stream,
@@ -169,6 +183,7 @@ HWY_AFTER_NAMESPACE();
 namespace codonbayes {
 
 HWY_EXPORT(allocate_sites);
+HWY_EXPORT(allocate_rates);
 HWY_EXPORT(allocate_sites_and_classes);
 
 namespace {
@@ -204,6 +219,14 @@ void draw_allocation(const SiteStatistics& sites, const FloatMatrix& table, std:
   in_pieces(sites, streams, [&](std::span<const int> chosen, Stream& stream) {
     HWY_DYNAMIC_DISPATCH(allocate_sites)(sites, chosen, table, padded[0], stream, allocation);
   });
+}
+
+void draw_allocation(std::span<const RateStatistic> sites, std::span<const double> factors,
+                     std::span<const float> log_weights, Stream& stream, std::span<int> allocation) {
+  FloatMatrix table(2, static_cast<int>(factors.size()));
+  std::ranges::transform(factors, table[0], [](double factor) { return static_cast<float>(std::log(factor)); });
+  std::ranges::transform(factors, table[1], [](double factor) { return static_cast<float>(factor); });
+  HWY_DYNAMIC_DISPATCH(allocate_rates)(sites, table, pad(log_weights)[0], stream, allocation);
 }
 
 void draw_allocation_and_classes(const SiteStatistics& sites, const FloatMatrix& table,

@@ -23,4 +23,8 @@ void draw_allocation_and_classes(const SiteStatistics& sites, const FloatMatrix&
 void correct_allocation(const SiteStatistics& sites, const FloatMatrix& table, const FloatMatrix& rough_table,
                         std::span<const int> proposed, const StreamFamily& streams, std::span<int> allocation);
 
+/// As `draw_allocation`, among factors on the sites' rates.
+void draw_allocation(std::span<const RateStatistic> sites, std::span<const double> factors,
+                     std::span<const float> log_weights, Stream& stream, std::span<int> allocation);
+
 }  // namespace codonbayes
