@@ -1,19 +1,15 @@
 #pragma once
 
 #include <memory>
-#include <numeric>
 #include <span>
 #include <vector>
 
 #include "codonbayes/core/information.hpp"
+#include "codonbayes/numeric/dot.hpp"
 
 namespace codonbayes {
 
 using Vector = std::vector<double>;
-
-inline double dot(std::span<const double> first, std::span<const double> second) {
-  return std::inner_product(first.begin(), first.end(), second.begin(), 0.0);
-}
 
 inline void add_multiple(double factor, std::span<const double> term, std::span<double> sum) {
   for (std::size_t place = 0; place < sum.size(); ++place) sum[place] += factor * term[place];

@@ -15,8 +15,11 @@ namespace codonbayes {
 namespace {
 
 constexpr double kStep = 1e-4;
-constexpr double kMostOutside = 0.01;  // Of a variance.
+constexpr double kMostOutside = 1e-3;  // Of a variance. With many gaps, the true share can be ten times the guessed.
+/// A direction is flat below this share of the curvature along its coordinates, which finite differences cannot tell
+/// from 0, or if its standard error would span their whole range.
 constexpr double kFlat = 1e-5;
+constexpr double kWholeRange = 10;
 /// Each quantity costs several gradients, so of a list longer than the first limit only the head gets errors.
 constexpr std::size_t kMostQuantities = 500;
 constexpr std::size_t kHeadQuantities = 20;
@@ -46,21 +49,34 @@ class Curvature {
     metric_.hold(std::move(held));
   }
 
-  /// The gradient of each quantity.
+  /// The gradient of each quantity. It is 0 for one that has none, as where sorted classes are tied.
   [[nodiscard]] std::vector<Vector> sensitivities() const {
     const std::vector<NamedValue> here = objective_.quantities(point_);
     std::vector slopes(here.size() > kMostQuantities ? kHeadQuantities : here.size(), Vector(point_.size()));
+    std::vector<bool> is_smooth(slopes.size(), true);
+    const auto changes = [&](std::size_t place, double step) {
+      Point moved = point_;
+      moved[place] += step * units_[place];
+      const std::vector<NamedValue> there = objective_.quantities(moved);
+      Vector differences(slopes.size());
+      for (std::size_t one = 0; one < slopes.size(); ++one) {
+        if (const double change = there[one].value - here[one].value; std::abs(change) > 1e-11)
+          differences[one] = change;
+      }
+      return differences;
+    };
     for (std::size_t place = 0; place < point_.size(); ++place) {
       if (metric_.held()[place]) continue;
-      Point moved = point_;
-      moved[place] += kStep * units_[place];
-      const std::vector<NamedValue> there = objective_.quantities(moved);
+      const Vector ahead = changes(place, kStep);
+      for (std::size_t one = 0; one < slopes.size(); ++one) slopes[one][place] = ahead[one] / (kStep * units_[place]);
+      if (std::ranges::none_of(ahead, [](double change) { return std::abs(change) > 10 * kStep; })) continue;
+      const Vector behind = changes(place, -kStep);
       for (std::size_t one = 0; one < slopes.size(); ++one) {
-        const double change = there[one].value - here[one].value;
-        slopes[one][place] = std::abs(change) > 1e-11 ? change / (kStep * units_[place]) : 0;
+        if (std::abs(ahead[one] + behind[one]) > std::abs(ahead[one] - behind[one]) / 2 + 1e-9) is_smooth[one] = false;
       }
     }
-    for (Vector& slope : slopes) slope = metric_.standard_slopes(slope);
+    for (std::size_t one = 0; one < slopes.size(); ++one)
+      slopes[one] = metric_.standard_slopes(is_smooth[one] ? slopes[one] : Vector(point_.size()));
     return slopes;
   }
 
@@ -89,7 +105,8 @@ class Curvature {
     for (int mode = 0; mode < size; ++mode) {
       Vector direction(basis_.front().size());
       for (int one = 0; one < size; ++one) add_multiple(eigen.vectors[mode][one], basis_[one], direction);
-      least.push_back(kFlat * std::pow(length_in_units(metric_.step_of(direction)), 2));
+      const Vector step = metric_.step_of(direction);
+      least.push_back(std::max(kFlat * std::pow(length_in_units(step), 2), dot(step, step) / std::pow(kWholeRange, 2)));
     }
     std::vector<Variance> variances;
     for (const Vector& slope : slopes) {

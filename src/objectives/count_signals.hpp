@@ -10,6 +10,9 @@ namespace codonbayes {
 
 using Signals = std::vector<double>;
 
+/// The share of the tree's length on which the tips show which change took place.
+inline constexpr double kLegibleShare = 0.7;
+
 /// Of a probability of an outcome, or of the mean of a count.
 [[nodiscard]] double signal_of(double mean);
 

@@ -28,7 +28,7 @@ OmegaSignals::OmegaSignals(const NeutralRates& rates, const ClassTable& classes,
 
 Signals OmegaSignals::of(const NeutralRates& rates) const {
   const RateTable table = rates.at(mean_omega_);
-  const double time = 0.7 * tree_length_ / std::max(rates.flow(table), 1e-12);
+  const double time = kLegibleShare * tree_length_ / std::max(rates.flow(table), 1e-12);
   Signals signals;
   for (int codon = 0; codon < kCodons; ++codon) {
     signals.push_back(signal_of(rates.frequencies[codon]));

@@ -137,7 +137,7 @@ class SequenceObjective final : public TreeObjective {
 
   [[nodiscard]] SignalsOfValues signals_near(std::size_t part, const Estimates& at) const override {
     const SequenceParameters& model = models_[part];
-    const double length = 0.7 * std::accumulate(at.lengths.begin(), at.lengths.end(), 0.0);  // What the tips show.
+    const double length = kLegibleShare * std::accumulate(at.lengths.begin(), at.lengths.end(), 0.0);
     const MixedCount count(at.lengths, kSiteSaturation, std::ranges::max(model.speeds(at.values).rates));
     return [&model, length, count](Kind kind, const NamedValues& values, double scale) {
       Signals signals;

@@ -301,7 +301,6 @@ Point TreeObjective::point_at(const Estimates& estimates) const {
     } else if (data_.separate.lengths) {
       lengths = parsimony(set);
     } else {
-      // A branch without changes starts at its bound: L-BFGS would spend an iteration on bringing each one there.
       for (std::size_t part = 0; part < data_.parts.size(); ++part) {
         for (std::size_t node = 1; node < nodes; ++node)
           lengths[node] += data_.parts[part].share * parsimony(part)[node];

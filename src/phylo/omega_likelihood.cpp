@@ -1,7 +1,8 @@
 #include "codonbayes/phylo/omega_likelihood.hpp"
 
 #include <algorithm>
-#include <numeric>
+
+#include "codonbayes/numeric/dot.hpp"
 
 namespace codonbayes {
 namespace {
@@ -12,10 +13,6 @@ std::vector<int> possible_codons(const CodonVector<double>& frequencies) {
     if (frequencies[codon] > 0) codons.push_back(codon);
   }
   return codons;
-}
-
-double dot(std::span<const double> first, std::span<const double> second) {
-  return std::inner_product(first.begin(), first.end(), second.begin(), 0.0);
 }
 
 }  // namespace

@@ -4,9 +4,9 @@
 
 namespace codonbayes {
 
-/// A cheap guess at the curvature of a log-likelihood, on which only the speed of a fit depends. It is stated in
-/// variables of the objective's choice, such as the heights of nodes, in which it is sparse. They may outnumber the
-/// coordinates, and the changes of the coordinates follow from theirs.
+/// A cheap guess at the curvature of a log-likelihood, which sets the scales of a fit's steps and tolerances. It is
+/// stated in variables of the objective's choice, such as the heights of nodes, in which it is sparse. They may
+/// outnumber the coordinates, and the changes of the coordinates follow from theirs.
 struct Information {
   struct Term {
     int variable;

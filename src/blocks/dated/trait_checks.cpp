@@ -4,18 +4,14 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 #include <set>
 #include <vector>
 
 #include "codonbayes/core/error.hpp"
+#include "codonbayes/numeric/dot.hpp"
 
 namespace codonbayes {
 namespace {
-
-double dot(const std::vector<double>& first, const std::vector<double>& second) {
-  return std::inner_product(first.begin(), first.end(), second.begin(), 0.0);
-}
 
 /// Whether, on the taxa that have all these traits, the last is a linear function of the others, on more distinct
 /// points than could be so by chance.

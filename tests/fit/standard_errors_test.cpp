@@ -1,0 +1,76 @@
+#include "../../src/fit/standard_errors.hpp"
+
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <cmath>
+#include <functional>
+#include <numeric>
+
+namespace codonbayes {
+namespace {
+
+/// Independent normal terms around 0, whose curvatures it guesses to be 1.
+class Quadratic final : public Objective {
+ public:
+  using Quantities = std::function<std::vector<NamedValue>(const Point&)>;
+
+  Quadratic(std::vector<double> curvatures, Quantities quantities)
+      : curvatures_(std::move(curvatures)), quantities_(std::move(quantities)) {}
+
+  std::vector<double> errors() {
+    const Point zeros(curvatures_.size());
+    return standard_errors(*this, zeros, zeros);
+  }
+
+  [[nodiscard]] std::vector<Interval> bounds() const override { return {curvatures_.size(), Interval{-5, 5}}; }
+  double log_likelihood(const Point& point, std::span<double> gradient) override {
+    for (std::size_t place = 0; place < point.size(); ++place) gradient[place] = -curvatures_[place] * point[place];
+    return std::inner_product(point.begin(), point.end(), gradient.begin(), 0.0) / 2;
+  }
+  [[nodiscard]] Information information(const Point& point) const override {
+    std::vector<Information::Form> each;
+    for (int place = 0; place < std::ssize(point); ++place) each.push_back({{place, 1}});
+    return {static_cast<int>(point.size()), each, each};
+  }
+  [[nodiscard]] std::vector<NamedValue> quantities(const Point& point) const override { return quantities_(point); }
+
+  [[nodiscard]] Point point_at(const Estimates& /*estimates*/) const override { return {}; }
+  [[nodiscard]] Estimates estimates_at(const Point& /*point*/) const override { return {}; }
+  [[nodiscard]] std::unique_ptr<Objective> pilot() const override { return nullptr; }
+  [[nodiscard]] std::vector<NamedValues> starts(const NamedValues& /*pilot*/) const override { return {}; }
+  [[nodiscard]] std::vector<Nesting> nestings() const override { return {}; }
+  [[nodiscard]] int counted_parameters() const override { return 0; }
+  [[nodiscard]] std::vector<SiteColumn> site_columns(const Point& /*point*/) const override { return {}; }
+
+ private:
+  std::vector<double> curvatures_;
+  Quantities quantities_;
+};
+
+TEST(StandardErrors, FindADirectionThatIsFarFlatterThanGuessed) {
+  std::vector<double> curvatures(200, 1);
+  curvatures.back() = 0.02;
+  Quadratic objective(curvatures, [](const Point& point) {
+    return std::vector<NamedValue>{{"sum", std::accumulate(point.begin(), point.end(), 0.0)}};
+  });
+  EXPECT_NEAR(objective.errors()[0], std::sqrt(199 + 50), 0.01);
+}
+
+TEST(StandardErrors, AreMissingWhereTheDataSayNothingOrSortedValuesAreTied) {
+  Quadratic objective({4, 1e-4, 1, 1}, [](const Point& point) {
+    const double weight_of_lower = point[2] <= point[3] ? 0.2 : 0.8;
+    return std::vector<NamedValue>{{"known", point[0]},
+                                   {"unknown", point[1]},
+                                   {"lower", std::min(point[2], point[3])},
+                                   {"its weight", weight_of_lower},
+                                   {"sum", point[2] + point[3]}};
+  });
+  const std::vector<double> errors = objective.errors();
+  EXPECT_NEAR(errors[0], 0.5, 1e-6);
+  for (const int missing : {1, 2, 3}) EXPECT_TRUE(std::isnan(errors[missing])) << missing;
+  EXPECT_NEAR(errors[4], std::sqrt(2), 1e-6);
+}
+
+}  // namespace
+}  // namespace codonbayes
