@@ -7,6 +7,8 @@
 #include <functional>
 #include <numeric>
 
+#include "codonbayes/core/information.hpp"
+
 namespace codonbayes {
 namespace {
 
