@@ -14,6 +14,9 @@ from ess import Draws
 COMPONENTS = 30  # BayesCode's default, and the cut in configs/bayescode.toml.
 OMEGA_CLASSES = 3
 SKETCH_SWEEPS = 20
+# The nearest that the sketch comes to the uncut process.
+UNCUT_SKETCH_COMPONENTS = 1024
+UNCUT_SKETCH_SWEEPS = 5
 PRIORS = Path(__file__).resolve().parents[2] / "configs" / "bayescode.toml"
 
 
@@ -37,6 +40,7 @@ class Job:
     model: str
     iterations: int
     seed: int
+    default_priors: bool = False  # Otherwise BayesCode's.
 
     @property
     def warmup(self) -> int:
@@ -84,8 +88,9 @@ def read_columns(table: str, skip: int = 0) -> dict[str, Draws]:
 
 
 def run_codonbayes(binaries: Path, job: Job, folder: str, chains: int, threads: int) -> Finished:
+    priors = [] if job.default_priors else ["--config", PRIORS]
     return timed([binaries / "codonbayes", "run", job.data / "alignment.fasta", job.data / "tree.nwk", "-o", "run.h5",
-                  "--model", job.model, *job.our_options, "--config", PRIORS, "--mask-stops", "--quiet",
+                  "--model", job.model, *job.our_options, *priors, "--mask-stops", "--quiet",
                   "--seed", job.seed, "--chains", chains, "--threads", threads,
                   "--warmup", job.warmup, "--draws", job.iterations - job.warmup], folder)
 
@@ -106,9 +111,11 @@ def codonbayes_wall_seconds(binaries: Path, job: Job, chains: int, threads: int)
 
 
 def sketch_chain(sketch: Path, job: Job) -> Chain:
+    components, sweeps = ((UNCUT_SKETCH_COMPONENTS, UNCUT_SKETCH_SWEEPS) if job.default_priors else
+                          (COMPONENTS, SKETCH_SWEEPS))
     with tempfile.TemporaryDirectory() as folder:
-        run = timed([sketch, job.data / "alignment.fasta", job.data / "tree.nwk", COMPONENTS, job.iterations,
-                     SKETCH_SWEEPS, job.seed], folder)
+        run = timed([sketch, job.data / "alignment.fasta", job.data / "tree.nwk", components, job.iterations,
+                     sweeps, job.seed], folder)
     return Chain(read_columns(run.output, skip=job.warmup), run.cpu_seconds)
 
 

@@ -1,5 +1,5 @@
 #!/usr/bin/python3
-"""Prints the worst quantity's effective samples per CPU second, on one thread and under BayesCode's priors."""
+"""Prints the worst quantity's ESS per CPU second, on one thread and by default under BayesCode's priors."""
 import argparse
 import csv
 import sys
@@ -106,6 +106,7 @@ def parse_options() -> argparse.Namespace:
     parser.add_argument("--model", choices=COMPARISONS, default="mutsel")
     parser.add_argument("--iterations", type=int, default=10_000, help="a fifth are warm-up [%(default)s]")
     parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--default-priors", action="store_true", help="ours, with the uncut Dirichlet process")
     parser.add_argument("--sketch", type=existing, help="the executable of the one-file mutsel sampler")
     parser.add_argument("--bayescode", type=existing, help="the folder of BayesCode's executables")
     parser.add_argument("--bayescode-iterations", type=int, default=5, help="how many to time [%(default)s]")
@@ -117,6 +118,8 @@ def parse_options() -> argparse.Namespace:
         parser.error(f"--iterations must be from 100 to {MOST_ITERATIONS}")
     if options.bayescode and (not options.reference or options.bayescode_iterations < 1):
         parser.error("--bayescode needs --reference, and one iteration or more")
+    if options.bayescode and options.default_priors:
+        parser.error("BayesCode cannot sample our default priors")
     if options.sketch and options.model != "mutsel":
         parser.error("the sketch samples mutsel only")
     return options
@@ -125,7 +128,7 @@ def parse_options() -> argparse.Namespace:
 def main() -> None:
     options = parse_options()
     for data in options.data:
-        compare(options, Job(data, options.model, options.iterations, options.seed))
+        compare(options, Job(data, options.model, options.iterations, options.seed, options.default_priors))
         sys.stdout.flush()
 
 
