@@ -99,6 +99,16 @@ void tabulate_probabilities(const std::vector<Replicate>& replicates, PValues& p
     const auto [shift, spread, p_value] = test_reliability(forecasts);
     fmt::print("\n{:<50}{:8.1f}{:8.1f}{:10.2g}\n{}", name, shift, spread, p_value, reliability_table(forecasts));
     p_values[name] = p_value;
+
+    // The data alone decide what is capped, so either kind is calibrated by itself if its chains have mixed.
+    for (const bool capped : {false, true}) {
+      forecasts.clear();
+      for (const Replicate& replicate : replicates) {
+        if (replicate.is_capped == capped) forecasts.push_back(replicate.forecasts.at(name));
+      }
+      fmt::print("  The {} that were {}capped: p = {:.2g}\n", forecasts.size(), capped ? "" : "not ",
+                 test_reliability(forecasts).p_value);
+    }
   }
 }
 

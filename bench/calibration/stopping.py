@@ -47,8 +47,9 @@ def main() -> None:
                                      epilog="The other arguments go to 'codonbayes run': ALIGNMENT TREE [OPTION...]")
     parser.add_argument("--bin", type=Path, default=Path("build/bin"), help="our executables [%(default)s]")
     parser.add_argument("--seeds", type=int, default=50)
+    parser.add_argument("--first-seed", type=int, default=1)
     options, arguments = parser.parse_known_args()
-    runs = [estimates_of_run(options.bin, arguments, seed) for seed in range(1, options.seeds + 1)]
+    runs = [estimates_of_run(options.bin, arguments, options.first_seed + run) for run in range(options.seeds)]
 
     ratios = {name: scatter([run[name] for run in runs]) for name in runs[0] if all(name in run for run in runs)}
     by_variable = defaultdict(list)
