@@ -107,10 +107,10 @@ void allocate_sites(const SiteStatistics& sites, std::span<const int> chosen, co
                     const float* log_weights, Stream& stream, std::span<int> allocation) {
   const int columns = columns_in_vectors(table);
   FloatMatrix buffer(2, columns);
-  for (const int site : chosen) {
-    if (log_weights[allocation[site]] == kClosed) continue;
-    const Vector best = score_all(sites.of(site), table, log_weights, columns, buffer[0]);
-    allocation[site] = pick_column(buffer[0], columns, best, buffer[1], stream);
+  for (std::size_t at = 0; at < chosen.size(); ++at) {
+    if (log_weights[allocation[at]] == kClosed) continue;
+    const Vector best = score_all(sites.of(chosen[at]), table, log_weights, columns, buffer[0]);
+    allocation[at] = pick_column(buffer[0], columns, best, buffer[1], stream);
   }
 }
 
@@ -145,8 +145,9 @@ void allocate_sites_and_classes(const SiteStatistics& sites, std::span<const int
   float* const without_dwell = buffer[0];
   float* const of_dwell = buffer[0] + columns;
   std::vector<SiteStatistics::Term> dwell;
-  for (const int site : chosen) {
-    if (log_weights[allocation[site]] == kClosed) continue;
+  for (std::size_t at = 0; at < chosen.size(); ++at) {
+    if (log_weights[allocation[at]] == kClosed) continue;
+    const int site = chosen[at];
     const auto terms = sites.of(site);
     const auto lengths = sites.dwell_of(site);
     const std::size_t first_dwell = terms.size() - lengths.size();
@@ -171,7 +172,7 @@ void allocate_sites_and_classes(const SiteStatistics& sites, std::span<const int
       best = hn::Max(best, hn::Max(stays, leaves));
     }
     const int picked = pick_column(buffer[0], 2 * columns, best, buffer[1], stream);
-    allocation[site] = picked % columns;
+    allocation[at] = picked % columns;
     if (picked >= columns) omegas.site_class[site] = other;
   }
 }
@@ -195,14 +196,20 @@ FloatMatrix pad(std::span<const float> log_weights) {
   return padded;
 }
 
+/// Calls `body(chosen sites, their columns, stream)`. Threads that wrote straight to `allocation` would keep taking its
+/// cache lines from each other.
 template <typename Body>
-void in_pieces(const SiteStatistics& sites, const StreamFamily& streams, const Body& body) {
+void in_pieces(const SiteStatistics& sites, const StreamFamily& streams, std::span<int> allocation, const Body& body) {
   constexpr int kSitesAtATime = 256;
   sites.require_fresh();
+  const std::span<const int> order = sites.like_sites_together();
+  std::vector<int> columns(order.size());
   parallel_ranges(sites.sites(), kSitesAtATime, [&](int begin, int end) {
     Stream stream = streams.at(begin);
-    body(sites.like_sites_together().subspan(begin, end - begin), stream);
+    for (int at = begin; at < end; ++at) columns[at] = allocation[order[at]];
+    body(order.subspan(begin, end - begin), std::span(columns).subspan(begin, end - begin), stream);
   });
+  for (std::size_t at = 0; at < order.size(); ++at) allocation[order[at]] = columns[at];
 }
 
 float log_density_ratio(std::span<const SiteStatistics::Term> terms, const FloatMatrix& table, int to, int from) {
@@ -216,8 +223,8 @@ float log_density_ratio(std::span<const SiteStatistics::Term> terms, const Float
 void draw_allocation(const SiteStatistics& sites, const FloatMatrix& table, std::span<const float> log_weights,
                      const StreamFamily& streams, std::span<int> allocation) {
   const FloatMatrix padded = pad(log_weights);
-  in_pieces(sites, streams, [&](std::span<const int> chosen, Stream& stream) {
-    HWY_DYNAMIC_DISPATCH(allocate_sites)(sites, chosen, table, padded[0], stream, allocation);
+  in_pieces(sites, streams, allocation, [&](std::span<const int> chosen, std::span<int> columns, Stream& stream) {
+    HWY_DYNAMIC_DISPATCH(allocate_sites)(sites, chosen, table, padded[0], stream, columns);
   });
 }
 
@@ -233,21 +240,22 @@ void draw_allocation_and_classes(const SiteStatistics& sites, const FloatMatrix&
                                  std::span<const float> log_weights, OmegaChoice omegas, const StreamFamily& streams,
                                  std::span<int> allocation) {
   const FloatMatrix padded = pad(log_weights);
-  in_pieces(sites, streams, [&](std::span<const int> chosen, Stream& stream) {
-    HWY_DYNAMIC_DISPATCH(allocate_sites_and_classes)(sites, chosen, table, padded[0], omegas, stream, allocation);
+  in_pieces(sites, streams, allocation, [&](std::span<const int> chosen, std::span<int> columns, Stream& stream) {
+    HWY_DYNAMIC_DISPATCH(allocate_sites_and_classes)(sites, chosen, table, padded[0], omegas, stream, columns);
   });
 }
 
 void correct_allocation(const SiteStatistics& sites, const FloatMatrix& table, const FloatMatrix& rough_table,
                         std::span<const int> proposed, const StreamFamily& streams, std::span<int> allocation) {
   const SiteStatistics& rough = *sites.rough();
-  in_pieces(sites, streams, [&](std::span<const int> chosen, Stream& stream) {
-    for (const int site : chosen) {
-      const int from = allocation[site];
+  in_pieces(sites, streams, allocation, [&](std::span<const int> chosen, std::span<int> columns, Stream& stream) {
+    for (std::size_t at = 0; at < chosen.size(); ++at) {
+      const int site = chosen[at];
+      const int from = columns[at];
       const int to = proposed[site];
       if (to != from && stream.accept(log_density_ratio(sites.of(site), table, to, from) -
                                       log_density_ratio(rough.of(site), rough_table, to, from)))
-        allocation[site] = to;
+        columns[at] = to;
     }
   });
 }
