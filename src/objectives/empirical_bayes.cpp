@@ -1,10 +1,15 @@
 #include "empirical_bayes.hpp"
 
 #include <algorithm>
+#include <array>
+#include <bit>
 #include <cmath>
+#include <cstdint>
 #include <limits>
+#include <numbers>
 #include <string>
 
+#include "codonbayes/numeric/matrix_products.hpp"
 #include "codonbayes/numeric/parallel.hpp"
 #include "codonbayes/numeric/special.hpp"
 
@@ -24,12 +29,51 @@ void exponentiate(DoubleMatrix& table) {
   }
 }
 
-void mix(const DoubleMatrix& table, const BayesGrid::Mixture& mixture, std::vector<double>& sums) {
-  sums.assign(table.columns(), 0);
-  for (const auto& [one, weight] : mixture) {
-    const double* const row = table[one];
-    for (std::size_t pattern = 0; pattern < sums.size(); ++pattern) sums[pattern] += weight * row[pattern];
+/// The likelihood of each pattern at one point of a grid after another.
+class GridMixer {
+ public:
+  GridMixer(const BayesGrid& grid, const DoubleMatrix& table) : grid_(grid), table_(table), sums_(1, table.columns()) {}
+
+  std::span<double> likelihoods_at(int point) {
+    grid_.mixture(point, mixture_);
+    weights_.starts = {0, static_cast<int>(mixture_.size())};
+    weights_.columns.resize(mixture_.size());
+    weights_.values.resize(mixture_.size());
+    for (std::size_t at = 0; at < mixture_.size(); ++at)
+      std::tie(weights_.columns[at], weights_.values[at]) = mixture_[at];
+    sparse_product(weights_, table_[0], table_.stride(), nullptr, nullptr, sums_[0]);
+    return sums_.row(0);
   }
+
+  [[nodiscard]] const BayesGrid::Mixture& mixture() const { return mixture_; }
+
+ private:
+  const BayesGrid& grid_;
+  const DoubleMatrix& table_;
+  BayesGrid::Mixture mixture_;
+  SparseRows weights_;
+  DoubleMatrix sums_;
+};
+
+/// Of the chosen factors, which are above 1e-150. Several products run side by side, with their exponents kept apart.
+double log_of_product(std::span<const double> factors, std::span<const int> chosen) {
+  constexpr std::int64_t kOne = std::bit_cast<std::int64_t>(1.0);
+  constexpr int kMantissaBits = std::numeric_limits<double>::digits - 1;
+  std::array<double, 4> products{1, 1, 1, 1};
+  std::int64_t exponent = 0;
+  for (; chosen.size() >= 2 * products.size(); chosen = chosen.subspan(2 * products.size())) {
+    for (std::size_t at = 0; at < products.size(); ++at) {
+      const auto bits =
+          std::bit_cast<std::int64_t>(factors[chosen[2 * at]] * factors[chosen[2 * at + 1]] * products[at]);
+      const std::int64_t own = (bits - kOne) >> kMantissaBits;
+      products[at] = std::bit_cast<double>(bits - (own << kMantissaBits));
+      exponent += own;
+    }
+  }
+  LogProduct rest;
+  for (const double product : products) rest.multiply(product);
+  for (const int place : chosen) rest.multiply(factors[place]);
+  return rest.log() + static_cast<double>(exponent) * std::numbers::ln2;
 }
 
 /// The pattern of each site, with those of one partition after another.
@@ -58,32 +102,25 @@ DoubleMatrix class_posteriors(std::span<const FittedCodons> parts, std::span<con
 
   std::vector<double> log_likelihoods(grid.points);
   parallel_ranges(grid.points, 1000, [&](int begin, int end) {
-    BayesGrid::Mixture mixture;
-    std::vector<double> sums;
-    for (int point = begin; point < end; ++point) {
-      grid.mixture(point, mixture);
-      mix(table, mixture, sums);
-      LogProduct product;
-      for (const int pattern : of_site) product.multiply(sums[pattern]);
-      log_likelihoods[point] = product.log();
-    }
+    GridMixer mixer(grid, table);
+    for (int point = begin; point < end; ++point)
+      log_likelihoods[point] = log_of_product(mixer.likelihoods_at(point), of_site);
   });
 
   const double total = log_sum_exp(log_likelihoods);
   DoubleMatrix posteriors(table.rows(), table.columns());
-  BayesGrid::Mixture mixture;
-  std::vector<double> sums;
+  GridMixer mixer(grid, table);
   for (int point = 0; point < grid.points; ++point) {
     const double posterior = std::exp(log_likelihoods[point] - total);
     if (posterior < kNegligible) continue;
-    grid.mixture(point, mixture);
-    mix(table, mixture, sums);
+    const std::span<double> sums = mixer.likelihoods_at(point);
     for (double& sum : sums) sum = posterior / sum;
-    for (const auto& [one, weight] : mixture) {
-      for (int pattern = 0; pattern < table.columns(); ++pattern)
-        posteriors[one][pattern] += weight * table[one][pattern] * sums[pattern];
+    for (const auto& [one, weight] : mixer.mixture()) {
+      double* const row = posteriors[one];
+      for (std::size_t pattern = 0; pattern < sums.size(); ++pattern) row[pattern] += weight * sums[pattern];
     }
   }
+  std::ranges::transform(posteriors.all(), table.all(), posteriors[0], std::multiplies());
   return posteriors;
 }
 

@@ -9,6 +9,7 @@
 
 #include "codonbayes/numeric/false_discovery.hpp"
 #include "codonbayes/numeric/parallel.hpp"
+#include "codonbayes/phylo/site_by_speed.hpp"
 
 namespace codonbayes {
 namespace {
@@ -36,7 +37,11 @@ Alignment column_of(const Alignment& alignment, int site) {
 class SiteFit {
  public:
   SiteFit(const Dataset& data, const Alignment& column, const OmegaProcess& fitted)
-      : fitted_(fitted), likelihood_(data.tree, std::vector<int>(data.tree.size()), column, data.code, fitted) {}
+      : tree_(data.tree),
+        column_(column),
+        fitted_(fitted),
+        likelihood_(data.tree, std::vector<int>(data.tree.size()), column, data.code, fitted),
+        tip_rows_(symbol_rows(column, data.code, likelihood_.codons())) {}
 
   /// Alpha and beta are as the squares of the angle's cosine and sine.
   SiteRates best_along(double angle) {
@@ -45,9 +50,9 @@ class SiteFit {
     // With few codons, one kind of change may not exist.
     const double flow = std::max(rates.flow(rates.at(beta, 1 - beta)), 1e-12);
     const double changes = flow * std::reduce(fitted_.times.begin(), fitted_.times.end());
-    const auto at_speed = likelihood_.by_speed(process_at({1 - beta, beta}));
+    SiteBySpeed site(tree_, likelihood_.as_dense(process_at({1 - beta, beta})), tip_rows_, column_.symbols);
     const auto [log_changes, cost] =
-        boost::math::tools::brent_find_minima([&](double x) { return -at_speed(std::exp(x) / changes); },
+        boost::math::tools::brent_find_minima([&](double x) { return -site.log_likelihood(std::exp(x) / changes); },
                                               std::log(kChanges.lower), std::log(kChanges.upper), kBits);
     const double speed = std::exp(log_changes) / changes;
     const SiteRates found{speed * (1 - beta), speed * beta, -cost};
@@ -80,8 +85,11 @@ class SiteFit {
     return process;
   }
 
+  const Tree& tree_;
+  const Alignment& column_;
   const OmegaProcess& fitted_;
   OmegaLikelihood likelihood_;
+  DoubleMatrix tip_rows_;
   std::optional<SiteRates> best_;
 };
 

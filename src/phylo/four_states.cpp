@@ -52,18 +52,17 @@ bool four_join_kernel(const Four* first, const int* first_row, const Four* secon
 }
 
 void four_push_kernel(const four::Square& transition, std::span<const Four> foot, Four* HWY_RESTRICT top) {
-  four::Square transposed;
-  for (int at = 0; at < kNucleotides * kNucleotides; ++at) transposed[at % 4][at / 4] = transition[at / 4][at % 4];
+  const four::Square matrix = transition;  // A local copy cannot alias the output.
   for (std::size_t row = 0; row < foot.size(); ++row) {
     for (int at = 0; at < kNucleotides; at += four::kStep)
-      Store(four::times(foot[row], transposed, at), four::Tag(), &top[row][at]);
+      Store(four::times(foot[row], matrix, at), four::Tag(), &top[row][at]);
   }
 }
 
 /// Gathers the posterior at the top of a branch from its parent's rows, takes it to the foot, and gives the derivative
 /// by each transition probability.
 void four_pull_kernel(const four::Square& transition, const Four* foot, const Four* top, const Four* above,
-                      std::span<const int> row_below, std::span<Four> posterior, DoubleMatrix& by_transition) {
+                      std::span<const int> row_below, std::span<Four> posterior, double* by_transition) {
   namespace hn = hwy::HWY_NAMESPACE;
   const four::Tag d;
   constexpr int kParts = kNucleotides / four::kStep;
@@ -76,24 +75,26 @@ void four_pull_kernel(const four::Square& transition, const Four* foot, const Fo
     for (int at = 0; at < kNucleotides; at += four::kStep)
       hn::Store(hn::Load(d, &posterior[row][at]) / hn::Load(d, &top[row][at]), d, &posterior[row][at]);
   }
-  const four::Square matrix = transition;  // A local copy cannot alias the output.
+  four::Square matrix;
+  for (int at = 0; at < kNucleotides * kNucleotides; ++at) matrix[at % 4][at / 4] = transition[at / 4][at % 4];
   hn::Vec<four::Tag> sums[kNucleotides * kParts];
   for (auto& sum : sums) sum = hn::Zero(d);
   for (std::size_t row = 0; row < posterior.size(); ++row) {
     hn::Vec<four::Tag> pulled[kParts];
 #pragma GCC unroll 4
     for (int part = 0; part < kParts; ++part) {
-      const auto below = hn::Load(d, &foot[row][part * four::kStep]);
+      const auto by_top = hn::Load(d, &posterior[row][part * four::kStep]);
 #pragma GCC unroll 4
       for (int state = 0; state < kNucleotides; ++state)
-        sums[state * kParts + part] = hn::MulAdd(hn::Set(d, posterior[row][state]), below, sums[state * kParts + part]);
-      pulled[part] = four::times(posterior[row], matrix, part * four::kStep) * below;
+        sums[state * kParts + part] = hn::MulAdd(hn::Set(d, foot[row][state]), by_top, sums[state * kParts + part]);
+      pulled[part] =
+          four::times(posterior[row], matrix, part * four::kStep) * hn::Load(d, &foot[row][part * four::kStep]);
     }
     for (int part = 0; part < kParts; ++part) hn::Store(pulled[part], d, &posterior[row][part * four::kStep]);
   }
 #pragma GCC unroll 16
   for (int at = 0; at < kNucleotides * kParts; ++at)
-    hn::Store(sums[at], d, by_transition[at / kParts] + at % kParts * four::kStep);
+    hn::Store(sums[at], d, by_transition + at / kParts * DoubleMatrix::kPadding + at % kParts * four::kStep);
 }
 
 }  // namespace codonbayes::HWY_NAMESPACE
@@ -115,6 +116,7 @@ constexpr double kLift = 0x1p256;
 
 void FourStatePass::up(const ClassTask& task, double* log_likelihoods) {
   nodes_.resize(task.nodes());
+  transitions_.start(task, /*upwards=*/true, [](int /*node*/) { return true; });
   for (int node = task.nodes() - 1; node >= 0; --node) {
     Rows& rows = nodes_[node];
     rows.foot.resize(task.block.rows[node]);
@@ -126,8 +128,11 @@ void FourStatePass::up(const ClassTask& task, double* log_likelihoods) {
       join_children(task, node);
       if (node == 0) break;
     }
-    transition_matrix(task.propagator(node), task.mixture.lengths[node], square_, scratch_);
-    for (int from = 0; from < kNucleotides; ++from) std::ranges::copy(square_.row(from), rows.transition[from].begin());
+    const double* transition = transitions_.next();
+    for (Four& row : rows.transition) {
+      std::copy_n(transition, kNucleotides, row.begin());
+      transition += DoubleMatrix::kPadding;
+    }
     rows.top.resize(rows.foot.size());
     HWY_DYNAMIC_DISPATCH(four_push_kernel)(rows.transition, rows.foot, rows.top.data());
   }
@@ -139,13 +144,13 @@ void FourStatePass::up(const ClassTask& task, double* log_likelihoods) {
 void FourStatePass::join_children(const ClassTask& task, int node) {
   Rows& rows = nodes_[node];
   const std::vector<std::vector<int>>& below = task.block.row_below;
-  for (int child = node + 1; child < task.ends[node]; child = task.ends[child]) {
+  for (int child = node + 1; child < task.end(node); child = task.end(child)) {
     if (const std::vector<int>& lifts = nodes_[child].lifts; !lifts.empty()) {
       rows.lifts.resize(rows.foot.size());
       for (std::size_t row = 0; row < rows.foot.size(); ++row) rows.lifts[row] += lifts[below[child][row]];
     }
     if (child == node + 1) continue;
-    const bool is_second = child == task.ends[node + 1];
+    const bool is_second = child == task.end(node + 1);
     const bool any_small = HWY_DYNAMIC_DISPATCH(four_join_kernel)(
         is_second ? nodes_[node + 1].top.data() : rows.foot.data(), is_second ? below[node + 1].data() : nullptr,
         nodes_[child].top.data(), below[child].data(), rows.foot, 1 / kLift);
@@ -166,6 +171,7 @@ double FourStatePass::at_root(const ClassTask& task, int row) const {
 }
 
 void FourStatePass::down(const ClassTask& task, const double* shares, ClassGradient& gradient) {
+  gradients_.start(task, /*upwards=*/false, [](int /*node*/) { return true; });
   std::vector<int> open{0};
   posteriors_.resize(std::max<std::size_t>(posteriors_.size(), 1));
   posteriors_[0].assign(nodes_[0].foot.size(), {});
@@ -179,7 +185,7 @@ void FourStatePass::down(const ClassTask& task, const double* shares, ClassGradi
   }
   for (int state = 0; state < kNucleotides; ++state) gradient.by_frequency[state] += by_frequency[state];
   for (int node = 1; node < task.nodes(); ++node) {
-    while (task.ends[open.back()] <= node) open.pop_back();
+    while (task.end(open.back()) <= node) open.pop_back();
     const std::size_t depth = open.size();
     const Rows& rows = nodes_[node];
     posteriors_.resize(std::max(posteriors_.size(), depth + 1));
@@ -187,11 +193,10 @@ void FourStatePass::down(const ClassTask& task, const double* shares, ClassGradi
     posteriors_[depth].resize(rows.foot.size());
     const auto pull = HWY_DYNAMIC_DISPATCH(four_pull_kernel);
     pull(rows.transition, rows.foot.data(), rows.top.data(), posteriors_[depth - 1].data(), task.block.row_below[node],
-         posteriors_[depth], square_);
-    gradient.by_length[node] += add_transition_gradient(task.propagator(node), task.mixture.lengths[node], square_,
-                                                        gradient.of_generator(task.generator(node)), scratch_);
+         posteriors_[depth], gradients_.next(gradient));
     open.push_back(node);
   }
+  gradients_.finish(gradient);
 }
 
 }  // namespace codonbayes

@@ -3,7 +3,7 @@
 #include <array>
 #include <vector>
 
-#include "class_task.hpp"
+#include "branch_queues.hpp"
 
 namespace codonbayes {
 
@@ -32,8 +32,8 @@ class FourStatePass {
 
   std::vector<Rows> nodes_;
   std::vector<std::vector<Four>> posteriors_;  ///< By depth.
-  DoubleMatrix square_;
-  PropagatorScratch scratch_;
+  TransitionQueue transitions_;
+  GradientQueue gradients_;
 };
 
 }  // namespace codonbayes

@@ -6,10 +6,11 @@
 #include <functional>
 #include <map>
 #include <numeric>
-#include <optional>
 
+#include "branch_queues.hpp"
 #include "codonbayes/numeric/parallel.hpp"
 #include "codonbayes/numeric/special.hpp"
+#include "dense_rows.hpp"
 #include "four_states.hpp"
 
 namespace codonbayes {
@@ -20,6 +21,8 @@ namespace {
 constexpr double kValuesInMemory = 500'000 * 64;
 /// Below this many patterns, much of the work is for the branches and not for their rows.
 constexpr double kLeastBlock = 32;
+/// In sites. A class that accounts for less at every pattern is left out of the gradient.
+constexpr double kNegligibleShare = 1e-7;
 
 /// An inner node keeps two rows for each pattern, and a tip one for each of its symbols.
 int patterns_in_block(int nodes, const DoubleMatrix& tip_rows, int classes, double share) {
@@ -28,23 +31,33 @@ int patterns_in_block(int nodes, const DoubleMatrix& tip_rows, int classes, doub
   return static_cast<int>(std::max({share * kLeastBlock, 8.0, rows_of_node / 1.5, rows_of_node - width / 2.0}));
 }
 
-void copy_rows(const DoubleMatrix& from, std::span<const int> source, DoubleMatrix& to) {
-  to.reshape(static_cast<int>(source.size()), from.columns());
-  for (int row = 0; row < to.rows(); ++row) std::copy_n(from[source[row]], from.stride(), to[row]);
-}
-
 void add_to(std::span<double> sums, std::span<const double> terms) {
   std::ranges::transform(sums, terms, sums.begin(), std::plus());
 }
 
-bool are_equal(const DoubleMatrix& first, const DoubleMatrix& second) {
-  return first.rows() == second.rows() && std::equal(first[0], first[first.rows()], second[0]);
+SparseRows allowed_states(const DoubleMatrix& tip_rows) {
+  SparseRows allowed;
+  for (int symbol = 0; symbol < tip_rows.rows(); ++symbol) {
+    for (int state = 0; state < tip_rows.columns(); ++state) {
+      if (tip_rows[symbol][state] > 0) allowed.columns.push_back(state);
+    }
+    allowed.starts.push_back(static_cast<int>(allowed.columns.size()));
+  }
+  return allowed;
 }
 
-int commonest_of(std::span<const int> branch_class) {
-  std::vector<int> counts(std::ranges::max(branch_class) + 1);
-  for (const int one : branch_class.subspan(1)) ++counts[one];
-  return static_cast<int>(std::ranges::max_element(counts) - counts.begin());
+/// What a traversal needs only while it lasts. All on a thread share it, so it stays in the cache.
+struct PassScratch {
+  TransitionQueue transitions;
+  GradientQueue gradients;
+  DoubleMatrix foot;  ///< It is as quick to make again as to fetch.
+  DoubleMatrix balance;
+  std::vector<DoubleMatrix> posteriors;  ///< By depth.
+};
+
+PassScratch& pass_scratch() {
+  thread_local PassScratch scratch;
+  return scratch;
 }
 
 }  // namespace
@@ -59,25 +72,33 @@ DoubleMatrix symbol_rows(const Alignment& alignment, const GeneticCode& code, st
   return rows;
 }
 
-struct MixtureLikelihood::Propagators : std::vector<std::optional<Propagator>> {
-  Propagators() = default;
-  Propagators(const DenseMixture& mixture, const DoubleMatrix& tip_rows) { update(mixture, tip_rows); }
-
-  /// Decomposes only the generators that have changed.
-  void update(const DenseMixture& mixture, const DoubleMatrix& tip_rows) {
-    if (frequencies != mixture.frequencies) generators.clear();
-    frequencies = mixture.frequencies;
-    generators.resize(mixture.generators.size());
-    resize(generators.size());
-    parallel_for(size(), [&](std::size_t place) {
-      if (at(place) && are_equal(generators[place], mixture.generators[place])) return;
-      at(place).emplace(mixture.generators[place], frequencies, tip_rows);
-      generators[place] = mixture.generators[place];
-    });
+/// A mixture in the terms of the traversals.
+struct MixtureLikelihood::Prepared {
+  void assign(const DenseMixture& mixture, const PruningTree& tree, const DoubleMatrix& tip_rows) {
+    if (states_of_symbol.rows() == 0) states_of_symbol = allowed_states(tip_rows);
+    lengths = tree.lengths(mixture.lengths);
+    longest.assign(mixture.generators.size(), 0);
+    for (const std::vector<int>& generator_of : mixture.generator_of) {
+      for (std::size_t node = 1; node < lengths.size(); ++node) {
+        double& most = longest[generator_of[tree.branch_class[node]]];
+        most = std::max(most, lengths[node]);
+      }
+    }
+    storage.resize(longest.size());
+    series.assign(longest.size(), nullptr);
   }
 
-  std::vector<double> frequencies;
-  std::vector<DoubleMatrix> generators;
+  void make_series(const DenseMixture& mixture, std::size_t generator) {
+    storage[generator].assign(mixture.generators[generator], longest[generator]);
+    series[generator] = &storage[generator];
+  }
+
+  SparseRows states_of_symbol;
+  std::vector<double> lengths;
+  // By generator.
+  std::vector<double> longest;
+  std::vector<TransitionSeries> storage;
+  std::vector<const TransitionSeries*> series;
 };
 
 /// The traversals for one class of sites. Classes that differ only on some branches are a family, whose first does the
@@ -93,109 +114,82 @@ class MixtureLikelihood::Pass {
     if (has_four_states(task)) return four_.up(task, log_likelihoods);
     lender_ = first.lends_ ? &first : nullptr;
     lends_ = true;
-    const std::span<const int> ends = task.ends;
-    branches_.resize(ends.size());
-    log_scales_.resize(ends.size());
-    for (int node = static_cast<int>(ends.size()) - 1; node >= 0; --node) {
+    tops_.resize(task.nodes());
+    log_scales_.resize(task.nodes());
+    PassScratch& scratch = pass_scratch();
+    scratch.transitions.start(task, /*upwards=*/true, [&](int node) { return !borrows(task, node); });
+    for (int node = task.nodes() - 1; node >= 0; --node) {
       if (borrows(task, node)) continue;
-      BranchRows& branch = branches_[node];
-      const Propagator& propagator = task.propagator(node);
-      log_scales_[node].assign(task.block.rows[node], 0);
-      branch.changes.assign(propagator.counted.size(), {});
-      for (DoubleMatrix& changes : branch.changes) changes.assign(task.block.rows[node], propagator.left.rows());
-      if (node > 0) swap_passing_rows(task, node);
+      DoubleMatrix& top = tops_[node];
+      top.reshape(task.block.rows[node], task.states());
+      log_scales_[node].assign(top.rows(), 0);
       if (task.is_tip(node)) {
-        copy_rows(task.tip_rows, task.block.tip_symbol[node], branch.top);
-        copy_rows(propagator.tip_modes, task.block.tip_symbol[node], branch.modes);
-      } else {
-        multiply_children(task, node);
-        take_from_children(task, node);
-        if (node == 0) break;
+        push_tip(task.states_of_symbol, task.block.tip_symbol[node], scratch.transitions.next(), top);
+        continue;
       }
-      push_up(propagator, task.mixture.lengths[node], branch, scratch_);
-      if (!branch.changes.empty()) count_up(propagator, task.mixture.lengths[node], branch, scratch_);
-      swap_passing_rows(task, node);
+      multiply_children(task, node, node == 0 ? top : scratch.foot);
+      take_scales_of_children(task, node);
+      if (node > 0) multiply(across(scratch.foot), scratch.transitions.next(), top.stride(), top[0]);
     }
-    for (const int row : task.block.row_below[0])
-      *log_likelihoods++ = std::log(at_root(task, row)) + log_scales_[0][row];
-  }
-
-  /// After `up`, writes the expected number of changes of a kind at each pattern of the block.
-  void count(const Task& task, int kind, double* changes) const {
-    if (never_changes(task)) return;
-    const std::vector<double>& frequencies = task.mixture.frequencies;
-    const BranchRows& root = branches_[0];
-    for (const int row : task.block.row_below[0]) {
-      double sum = 0;
-      for (std::size_t state = 0; state < frequencies.size(); ++state)
-        sum += frequencies[state] * root.foot[row][state] * root.changes[kind][row][state];
-      *changes++ = sum / at_root(task, row);
-    }
-  }
-
-  void clear_gradient(const DenseMixture& mixture) {
-    gradient = {std::vector<double>(mixture.frequencies.size()), std::vector<double>(mixture.lengths.size()), {}};
+    at_root_.assign(tops_[0].rows(), 0);
+    DoubleMatrix frequencies(1, task.states());
+    std::ranges::copy(task.mixture.frequencies, frequencies[0]);
+    add_inner_products(frequencies[0], 1, tops_[0][0], tops_[0].rows(), frequencies.stride(), at_root_.data(), 0);
+    for (const int row : task.block.row_below[0]) *log_likelihoods++ = std::log(at_root_[row]) + log_scales_[0][row];
   }
 
   /// Adds the gradient of the block, given how many sites of each pattern this class accounts for.
   void down(const Task& task, const double* shares) {
     if (never_changes(task)) return add_constant_gradient(task, shares);
     if (has_four_states(task)) return four_.down(task, shares, gradient);
-    const std::span<const int> ends = task.ends;
-    const int states = static_cast<int>(task.mixture.frequencies.size());
-    // The posteriors of the nodes on the way from the root that still have children to visit.
+    auto& [transitions, gradients, foot, balance, posteriors] = pass_scratch();
+    transitions.start(task, /*upwards=*/false, [&](int node) { return !borrows(task, node) && !task.is_tip(node); });
+    gradients.start(task, /*upwards=*/false, [&](int node) { return !borrows(task, node); });
+    balance.assign(2, task.states());
+    for (int state = 0; state < task.states(); ++state)
+      balance[1][state] = 1 / (balance[0][state] = task.mixture.frequencies[state]);
+    posteriors.resize(std::max<std::size_t>(posteriors.size(), 1));
+    start_at_root(task, shares, posteriors[0]);
+    // The nodes on the way from the root that still have children to visit.
     std::vector<int> open{0};
-    posteriors_.resize(std::max<std::size_t>(posteriors_.size(), 1));
-    posteriors_[0].assign(task.block.rows[0], states);
-    for (const int row : task.block.row_below[0]) {
-      const double scale = *shares++ / at_root(task, row);
-      for (int state = 0; state < states; ++state) {
-        gradient.by_frequency[state] += scale * branches_[0].foot[row][state];
-        posteriors_[0][row][state] += scale * branches_[0].foot[row][state] * task.mixture.frequencies[state];
-      }
-    }
-    for (int node = 1; node < std::ssize(ends); ++node) {
-      while (ends[open.back()] <= node) open.pop_back();
+    for (int node = 1; node < task.nodes(); ++node) {
+      while (task.end(open.back()) <= node) open.pop_back();
       const std::size_t depth = open.size();
+      posteriors.resize(std::max(posteriors.size(), depth + 1));
+      DoubleMatrix& posterior = posteriors[depth];
+      posterior.reshape(task.block.rows[node], task.states());
+      gather_rows(posteriors[depth - 1], task.block.row_below[node], posterior);
       if (borrows(task, node)) {
-        DoubleMatrix& sums = lender_->borrowed_.try_emplace(node, task.block.rows[node], states).first->second;
-        add_rows(posteriors_[depth - 1], task.block.row_below[node], sums);
-        node = ends[node] - 1;
+        add_to(lender_->borrowed_.try_emplace(node, posterior.rows(), task.states()).first->second.all(),
+               posterior.all());
+        node = task.end(node) - 1;
         continue;
       }
-      posteriors_.resize(std::max(posteriors_.size(), depth + 1));
-      if (auto borrowed = borrowed_.extract(node)) {
-        posteriors_[depth] = borrowed.mapped();
-      } else {
-        posteriors_[depth].assign(task.block.rows[node], states);
-      }
-      add_rows(posteriors_[depth - 1], task.block.row_below[node], posteriors_[depth]);
-      swap_passing_rows(task, node);
+      if (auto borrowed = borrowed_.extract(node)) add_to(posterior.all(), borrowed.mapped().all());
       if (task.is_tip(node)) {
-        copy_rows(task.propagator(node).tip_modes, task.block.tip_symbol[node], branches_[node].modes);
-      } else {
-        multiply_children(task, node);  // This spoils its scales, which are no longer needed.
+        pull_tip(task.states_of_symbol, task.block.tip_symbol[node], tops_[node], posterior, gradients.next(gradient));
+        continue;
       }
-      gradient.by_length[node] += pull_down(task.propagator(node), task.mixture.lengths[node], branches_[node],
-                                            posteriors_[depth], gradient.of_generator(task.generator(node)), scratch_);
-      swap_passing_rows(task, node);
+      multiply_children(task, node, foot);  // This spoils its scales, which are no longer needed.
+      pull_down(transitions.next(), balance, foot, tops_[node], posterior, gradients.next(gradient));
       open.push_back(node);
     }
+    gradients.finish(gradient);
   }
 
   ClassGradient gradient;
 
  private:
-  [[nodiscard]] bool borrows(const Task& task, int node) const { return lender_ != nullptr && task.is_plain[node]; }
+  [[nodiscard]] bool borrows(const Task& task, int node) const {
+    return lender_ != nullptr && task.tree.is_plain[node];
+  }
   [[nodiscard]] const Pass& holder(const Task& task, int node) const { return borrows(task, node) ? *lender_ : *this; }
 
-  static bool has_four_states(const Task& task) {
-    return task.mixture.frequencies.size() == kNucleotides && task.propagator(0).counted.empty();
-  }
+  static bool has_four_states(const Task& task) { return task.states() == kNucleotides; }
 
   static bool never_changes(const Task& task) {
     return std::ranges::all_of(task.mixture.generator_of[task.site_class],
-                               [&](int generator) { return task.propagators[generator]->values.front() == 0; });
+                               [&](int generator) { return task.all_series[generator]->never_changes(); });
   }
 
   static double frequency_of(const Task& task, CodonSet states) {
@@ -218,7 +212,7 @@ class MixtureLikelihood::Pass {
         for (int state = 0; state < task.tip_rows.columns(); ++state)
           sets[node][row] |= CodonSet{task.tip_rows[task.block.tip_symbol[node][row]][state] > 0} << state;
       }
-      for (int child = node + 1; child < task.ends[node]; child = task.ends[child]) {
+      for (int child = node + 1; child < task.end(node); child = task.end(child)) {
         for (std::size_t row = 0; row < sets[node].size(); ++row)
           sets[node][row] &= sets[child][task.block.row_below[child][row]];
         sets[child] = std::vector<CodonSet>();
@@ -238,113 +232,87 @@ class MixtureLikelihood::Pass {
     }
   }
 
-  /// The foot of an inner branch and the modes of a tip are as quick to make again as to fetch, so all share one place.
-  void swap_passing_rows(const Task& task, int node) {
-    std::swap(passing_, task.is_tip(node) ? branches_[node].modes : branches_[node].foot);
-  }
-
-  void multiply_children(const Task& task, int node) {
-    DoubleMatrix& foot = branches_[node].foot;
-    foot.reshape(task.block.rows[node], task.tip_rows.columns());
+  void multiply_children(const Task& task, int node, DoubleMatrix& foot) {
+    foot.reshape(task.block.rows[node], task.states());
     const auto top_of = [&](int child) -> ChosenRows {
-      return {holder(task, child).branches_[child].top, task.block.row_below[child].data()};
+      return {holder(task, child).tops_[child], task.block.row_below[child].data()};
     };
-    const int second = task.ends[node + 1];
-    for (int child = second; child < task.ends[node]; child = task.ends[child])
+    const int second = task.end(node + 1);
+    for (int child = second; child < task.end(node); child = task.end(child))
       multiply_rows(child == second ? top_of(node + 1) : ChosenRows{foot, nullptr}, top_of(child), foot,
                     log_scales_[node]);
   }
 
-  /// Their scales and their counts.
-  void take_from_children(const Task& task, int node) {
-    const std::span<const int> ends = task.ends;
-    for (int child = node + 1; child < ends[node]; child = ends[child]) {
+  void take_scales_of_children(const Task& task, int node) {
+    for (int child = node + 1; child < task.end(node); child = task.end(child)) {
       const std::vector<int>& below = task.block.row_below[child];
-      const BranchRows& branch = holder(task, child).branches_[child];
       const std::vector<double>& log_scales = holder(task, child).log_scales_[child];
       for (std::size_t row = 0; row < below.size(); ++row) log_scales_[node][row] += log_scales[below[row]];
-      for (std::size_t kind = 0; kind < branches_[node].changes.size(); ++kind) {
-        for (int row = 0; row < std::ssize(below); ++row)
-          add_to(branches_[node].changes[kind].row(row), branch.changes[kind].row(below[row]));
-      }
-    }
-    for (int child = node + 1; !task.keeps_rows && child < ends[node]; child = ends[child]) {
-      if (task.is_plain[child] == task.is_plain[node]) branches_[child] = {};
+      if (!task.keeps_rows && task.tree.is_plain[child] == task.tree.is_plain[node]) tops_[child] = {};
     }
   }
 
-  [[nodiscard]] double at_root(const Task& task, int row) const {
-    const std::vector<double>& frequencies = task.mixture.frequencies;
-    return std::inner_product(frequencies.begin(), frequencies.end(), branches_[0].foot[row], 0.0);
+  void start_at_root(const Task& task, const double* shares, DoubleMatrix& posterior) {
+    DoubleMatrix scales(1, tops_[0].rows());
+    for (const int row : task.block.row_below[0]) scales[0][row] += *shares++ / at_root_[row];
+    posterior.reshape(tops_[0].rows(), task.states());
+    multiply(across(scales), tops_[0][0], posterior.stride(), posterior[0]);
+    add_to(gradient.by_frequency, posterior.row(0));
+    const double* const frequencies = pass_scratch().balance[0];
+    for (int row = 0; row < posterior.rows(); ++row) {
+      for (int state = 0; state < posterior.stride(); ++state)
+        posterior[row][state] = scales[0][row] * tops_[0][row][state] * frequencies[state];
+    }
   }
 
-  std::vector<BranchRows> branches_;
+  std::vector<DoubleMatrix> tops_;  ///< By node: the rows at the top of its branch, or at the root.
   std::vector<std::vector<double>> log_scales_;
-  std::vector<DoubleMatrix> posteriors_;
-  DoubleMatrix passing_;
+  std::vector<double> at_root_;  ///< The likelihood of each of its rows, but for the scale.
   bool lends_ = false;
   Pass* lender_ = nullptr;
   std::map<int, DoubleMatrix> borrowed_;  ///< By node: the posteriors of the rest of the family at its top.
-  PropagatorScratch scratch_;
   FourStatePass four_;
   std::vector<CodonSet> common_;  ///< By row of the root: the states that all tips allow.
   const SubtreePatterns* common_to_ = nullptr;
 };
 
-MixtureLikelihood::MixtureLikelihood(const Tree& tree, std::vector<int> branch_class, const Alignment& alignment,
+MixtureLikelihood::MixtureLikelihood(const Tree& tree, const std::vector<int>& branch_class, const Alignment& alignment,
                                      DoubleMatrix tip_rows, int classes, double share)
-    : ends_(tree.subtree_ends()),
-      branch_class_(std::move(branch_class)),
-      commonest_class_(commonest_of(branch_class_)),
-      is_plain_(tree.size(), true),
+    : tree_(tree, branch_class),
       tip_rows_(std::move(tip_rows)),
       patterns_(alignment),
       passes_(classes),
-      latest_(std::make_unique<Propagators>()) {
-  for (int node = tree.size() - 1; node > 0; --node) {
-    if (branch_class_[node] != commonest_class_ || !is_plain_[node])
-      is_plain_[node] = is_plain_[tree.nodes[node].parent] = false;
-  }
-  is_plain_[0] = false;
+      latest_(std::make_unique<Prepared>()) {
   const int most = patterns_in_block(tree.size(), tip_rows_, classes, share);
   std::span<const int> rest = patterns_.first_site;
   for (std::size_t blocks = (rest.size() + most - 1) / most; blocks > 0; --blocks) {
-    blocks_.emplace_back(tree, alignment, rest.first(rest.size() / blocks));
+    blocks_.emplace_back(tree_.tree, alignment, rest.first(rest.size() / blocks));
     rest = rest.subspan(rest.size() / blocks);
   }
 }
 
 MixtureLikelihood::~MixtureLikelihood() = default;
 
-double MixtureLikelihood::log_likelihood(const DenseMixture& mixture, DenseGradient* gradient) {
-  latest_->update(mixture, tip_rows_);
-  return evaluate(mixture, *latest_, gradient);
+ClassTask MixtureLikelihood::task_of(const DenseMixture& mixture, const Prepared& prepared,
+                                     const SubtreePatterns& block, int site_class) const {
+  return {tree_, tip_rows_, prepared.states_of_symbol, mixture, prepared.lengths, prepared.series, block, site_class};
 }
 
 std::vector<std::vector<int>> MixtureLikelihood::families(const DenseMixture& mixture) const {
   std::vector<std::vector<int>> all(mixture.generators.size());
   for (int one = 0; one < std::ssize(mixture.generator_of); ++one)
-    all[mixture.generator_of[one][commonest_class_]].push_back(one);
+    all[mixture.generator_of[one][tree_.commonest_class]].push_back(one);
   std::erase(all, std::vector<int>());
   return all;
 }
 
-std::function<double(double)> MixtureLikelihood::by_speed(DenseMixture mixture) {
-  Propagators propagators(mixture, tip_rows_);
-  std::vector<double> lengths = mixture.lengths;
-  return [this, propagators = std::move(propagators), lengths = std::move(lengths),
-          mixture = std::move(mixture)](double speed) mutable {
-    for (std::size_t node = 0; node < lengths.size(); ++node) mixture.lengths[node] = speed * lengths[node];
-    return evaluate(mixture, propagators, nullptr);
-  };
-}
-
-double MixtureLikelihood::evaluate(const DenseMixture& mixture, const Propagators& propagators,
-                                   DenseGradient* gradient) {
+double MixtureLikelihood::log_likelihood(const DenseMixture& mixture, DenseGradient* gradient) {
+  latest_->assign(mixture, tree_, tip_rows_);
+  parallel_for(mixture.generators.size(), [&](std::size_t generator) { latest_->make_series(mixture, generator); });
   const int classes = static_cast<int>(mixture.weights.size());
   const int states = static_cast<int>(mixture.frequencies.size());
   passes_.resize(classes);
-  for (Pass& pass : passes_) pass.clear_gradient(mixture);
+  for (Pass& pass : passes_) pass.gradient = {std::vector<double>(states), std::vector<double>(tree_.ends.size()), {}};
 
   const std::vector<std::vector<int>> kin = families(mixture);
   double total = 0;
@@ -354,9 +322,7 @@ double MixtureLikelihood::evaluate(const DenseMixture& mixture, const Propagator
   const double* count = patterns_.counts.data();
   for (const SubtreePatterns& block : blocks_) {
     DoubleMatrix table(classes, static_cast<int>(block.row_below[0].size()));
-    const auto task = [&](int one) -> Pass::Task {
-      return {ends_, branch_class_, is_plain_, tip_rows_, mixture, propagators, block, one};
-    };
+    const auto task = [&](int one) { return task_of(mixture, *latest_, block, one); };
     parallel_for(kin.size(), [&](std::size_t family) {
       for (const int one : kin[family]) passes_[one].up(task(one), passes_[kin[family].front()], table[one]);
     });
@@ -378,80 +344,92 @@ double MixtureLikelihood::evaluate(const DenseMixture& mixture, const Propagator
     }
     if (gradient == nullptr) continue;
     parallel_for(kin.size(), [&](std::size_t family) {
+      // A fit often leaves a class with all but no weight.
+      const auto is_idle = [&](int one) { return std::ranges::max(table.row(one)) < kNegligibleShare; };
+      if (std::ranges::all_of(kin[family], is_idle)) return;
       for (auto one = kin[family].rbegin(); one != kin[family].rend(); ++one)
         passes_[*one].down(task(*one), table[*one]);
     });
   }
   if (gradient == nullptr) return total;
 
-  *gradient = {std::vector<double>(states), std::vector(propagators.size(), DoubleMatrix(states, states)),
-               std::move(by_weight), std::vector<double>(ends_.size())};
+  *gradient = {std::vector<double>(states), std::vector<DoubleMatrix>(mixture.generators.size()), std::move(by_weight),
+               std::vector<double>(mixture.lengths.size())};
   for (Pass& pass : passes_) {
     add_to(gradient->frequencies, pass.gradient.by_frequency);
-    add_to(gradient->lengths, pass.gradient.by_length);
-    for (auto& [generator, sums] : pass.gradient.by_generator)
-      add_to(gradient->generators[generator].all(), sums.all());
+    for (std::size_t node = 1; node < mixture.lengths.size(); ++node)
+      gradient->lengths[node] += pass.gradient.by_length[tree_.node_of[node]];
+    for (auto& [generator, part] : pass.gradient.by_generator) {
+      DoubleMatrix& sums = gradient->generators[generator];
+      sums.rows() == 0 ? std::swap(sums, part) : add_to(sums.all(), part.all());
+    }
   }
-  parallel_for(propagators.size(), [&](std::size_t at) {
-    gradient->generators[at] = propagators[at]->generator_gradient(gradient->generators[at]);
-  });
+  for (DoubleMatrix& sums : gradient->generators) {
+    if (sums.rows() == 0) sums.assign(states, states);
+  }
   return total;
 }
 
-std::vector<DoubleMatrix> MixtureLikelihood::by_class(const DenseMixture& mixture,
-                                                      const Propagators& propagators) const {
-  const int classes = static_cast<int>(mixture.generator_of.size());
-  const int kinds = static_cast<int>(propagators.front()->counted.size());
-  std::vector tables(classes, DoubleMatrix(1 + kinds, patterns_.size()));
+DoubleMatrix MixtureLikelihood::class_log_likelihoods(const DenseMixture& mixture) const {
+  Prepared prepared;
+  prepared.assign(mixture, tree_, tip_rows_);
+  DoubleMatrix table(static_cast<int>(mixture.generator_of.size()), patterns_.size());
   const std::vector<std::vector<int>> kin = families(mixture);
+  // A grid has many generators. One that only a family's plain subtrees use is made in its turn, in memory at hand.
+  std::vector<bool> is_shared(mixture.generators.size());
+  for (const std::vector<int>& generator_of : mixture.generator_of) {
+    for (const int generator : generator_of)
+      is_shared[generator] = is_shared[generator] || generator != generator_of[tree_.commonest_class];
+  }
+  parallel_for(is_shared.size(), [&](std::size_t generator) {
+    if (is_shared[generator]) prepared.make_series(mixture, generator);
+  });
   parallel_for(kin.size(), [&](std::size_t family) {
+    std::vector<const TransitionSeries*> series = prepared.series;
+    if (const int own = mixture.generator_of[kin[family].front()][tree_.commonest_class]; !is_shared[own]) {
+      thread_local TransitionSeries passing;
+      passing.assign(mixture.generators[own], prepared.longest[own]);
+      series[own] = &passing;
+    }
     Pass eldest;
     Pass other;
     std::size_t first = 0;
     for (const SubtreePatterns& block : blocks_) {
       for (const int one : kin[family]) {
-        Pass& pass = one == kin[family].front() ? eldest : other;
-        const Pass::Task task{ends_,       branch_class_, is_plain_, tip_rows_,           mixture,
-                              propagators, block,         one,       /*keeps_rows=*/false};
-        pass.up(task, eldest, tables[one][0] + first);
-        for (int kind = 0; kind < kinds; ++kind) pass.count(task, kind, tables[one][1 + kind] + first);
+        Pass::Task task = task_of(mixture, prepared, block, one);
+        task.all_series = series;
+        task.keeps_rows = false;
+        (one == kin[family].front() ? eldest : other).up(task, eldest, table[one] + first);
       }
       first += block.row_below[0].size();
     }
   });
-  return tables;
-}
-
-DoubleMatrix MixtureLikelihood::class_log_likelihoods(const DenseMixture& mixture) const {
-  const std::vector<DoubleMatrix> tables = by_class(mixture, Propagators(mixture, tip_rows_));
-  DoubleMatrix table(static_cast<int>(tables.size()), patterns_.size());
-  for (int one = 0; one < table.rows(); ++one) std::ranges::copy(tables[one].row(0), table[one]);
   return table;
 }
 
+// With a factor of exp(x) on the rates of one kind, and the exit rates held, a site's log-likelihood is the cumulant
+// generating function of their count.
 DoubleMatrix MixtureLikelihood::expected_changes(const DenseMixture& mixture,
                                                  std::span<const DoubleMatrix> kinds) const {
-  Propagators propagators(mixture, tip_rows_);
-  for (std::size_t place = 0; place < propagators.size(); ++place) {
-    for (DoubleMatrix rates : kinds) {
-      std::transform(rates.all().begin(), rates.all().end(), mixture.generators[place][0], rates[0], std::multiplies());
-      propagators[place]->count(rates);
-    }
-  }
-  const std::vector<DoubleMatrix> tables = by_class(mixture, propagators);
+  constexpr double kStep = 1e-4;
   DoubleMatrix changes(static_cast<int>(kinds.size()), patterns_.size());
-  std::vector<double> terms(tables.size());
-  for (int pattern = 0; pattern < changes.columns(); ++pattern) {
-    for (std::size_t one = 0; one < terms.size(); ++one)
-      terms[one] = std::log(mixture.weights[one]) + tables[one][0][pattern];
-    const double site = log_sum_exp(terms);
-    for (int kind = 0; kind < changes.rows(); ++kind) {
-      double sum = 0;
-      for (std::size_t one = 0; one < terms.size(); ++one)
-        sum += std::exp(terms[one] - site) * tables[one][1 + kind][pattern];
-      changes[kind][pattern] = std::max(0.0, sum);  // Rounding can take a count of 0 below it.
+  std::vector<double> terms(mixture.weights.size());
+  for (int kind = 0; kind < changes.rows(); ++kind) {
+    for (const double step : {kStep, -kStep}) {
+      DenseMixture tilted = mixture;
+      const double more = std::expm1(step);
+      for (DoubleMatrix& generator : tilted.generators) {
+        std::transform(generator[0], generator[generator.rows()], kinds[kind][0], generator[0],
+                       [more](double rate, double is_counted) { return rate + rate * more * is_counted; });
+      }
+      const DoubleMatrix table = class_log_likelihoods(tilted);
+      for (int pattern = 0; pattern < changes.columns(); ++pattern) {
+        for (int one = 0; one < table.rows(); ++one) terms[one] = std::log(mixture.weights[one]) + table[one][pattern];
+        changes[kind][pattern] += step > 0 ? log_sum_exp(terms) : -log_sum_exp(terms);
+      }
     }
   }
+  for (double& count : changes.all()) count = std::max(0.0, count / (2 * kStep));  // Rounding can take 0 below it.
   return changes;
 }
 

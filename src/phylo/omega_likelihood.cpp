@@ -32,10 +32,10 @@ double OmegaGradient::along(const ClassTable& values) const {
   return sum;
 }
 
-OmegaLikelihood::OmegaLikelihood(const Tree& tree, std::vector<int> branch_class, const Alignment& alignment,
+OmegaLikelihood::OmegaLikelihood(const Tree& tree, const std::vector<int>& branch_class, const Alignment& alignment,
                                  const GeneticCode& code, const OmegaProcess& first, double share)
     : codons_(possible_codons(first.rates.frequencies)),
-      dense_(tree, std::move(branch_class), alignment, symbol_rows(alignment, code, codons_),
+      dense_(tree, branch_class, alignment, symbol_rows(alignment, code, codons_),
              static_cast<int>(first.classes.sites.size()), share) {
   for (int from = 0; from < std::ssize(codons_); ++from) {
     for (int move = 0; move < kMoves; ++move) {

@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <numeric>
 
+#include "codonbayes/numeric/matrix_products.hpp"
 #include "codonbayes/numeric/special.hpp"
 #include "codonbayes/numeric/symmetric_eigen.hpp"
 #include "jump_table.hpp"
-#include "propagator.hpp"
 
 // A general optimiser over eigendecompositions would take several milliseconds for a pair. With three parameters the
 // whole information matrix is cheap, so Fisher scoring needs few steps, and uniformization makes each of them quick.

@@ -8,7 +8,7 @@
 
 #include "codonbayes/numeric/parallel.hpp"
 #include "codonbayes/numeric/special.hpp"
-#include "propagator.hpp"
+#include "transition_series.hpp"
 
 namespace codonbayes {
 namespace {
@@ -40,20 +40,18 @@ BranchTransitions::BranchTransitions(const DensePart& part)
     : nodes_(part.mixture.lengths.size()), matrices_(nodes_ * part.mixture.weights.size()) {
   const DenseMixture& mixture = part.mixture;
   const int states = static_cast<int>(mixture.frequencies.size());
-  const DoubleMatrix no_tips(1, states);
   parallel_for(mixture.generators.size(), [&](std::size_t generator) {
-    const Propagator propagator(mixture.generators[generator], mixture.frequencies, no_tips);
-    PropagatorScratch scratch;
+    TransitionSeries series;
+    series.assign(mixture.generators[generator], std::ranges::max(mixture.lengths));
     for (std::size_t place = 0; place < matrices_.size(); ++place) {
       const std::size_t node = place % nodes_;
       if (node == 0 || mixture.generator_of[place / nodes_][part.branch_class[node]] != static_cast<int>(generator))
         continue;
-      DoubleMatrix rows;
-      transition_matrix(propagator, mixture.lengths[node], rows, scratch);
+      const DoubleMatrix rows = series.transition(mixture.lengths[node]);
       matrices_[place].assign(states, states);
       for (int to = 0; to < states; ++to) {
         for (int from = 0; from < states; ++from)
-          matrices_[place][to][from] = static_cast<float>(std::max(rows[from][to], kLeastTransition));
+          matrices_[place][to][from] = static_cast<float>(std::max(rows[to][from], kLeastTransition));
       }
     }
   });

@@ -22,9 +22,10 @@ Dataset simulated(const std::string& model, Arrays values, std::size_t sites) {
       .data;
 }
 
-TEST(OmegaLikelihood, MatchesTheDenseReference) {
-  const Analysis analysis =
+void expect_reference_likelihood(const Dataset& data) {
+  Analysis analysis =
       dense::analysis("branch-site-a", {{"p0", {0.6}}, {"p1", {0.2}}, {"omega0", {0.1}}, {"omega2", {4}}});
+  analysis.data = data;
   const std::vector<double> sites =
       dense::OmegaTree(analysis.data, dense::kBranchSiteClasses).likelihoods(dense::kBranchSiteClasses);
   double expected = 0;
@@ -32,10 +33,25 @@ TEST(OmegaLikelihood, MatchesTheDenseReference) {
   on_every_target([&] { EXPECT_NEAR(model_named("branch-site-a").log_likelihood(analysis), expected, 1e-9); });
 }
 
-void expect_exact_gradient(const std::string& model, const Settings& settings) {
+/// Pruning moves its root. One branch is so long that its matrix is squared, and two are all but 0.
+Dataset ladder_gene(int marked) {
+  Tree tree = tree_from_parents({0, 0, 2, 2, 4, 4, 6, 6, 8, 8}, {0.1, 0.2, 30, 0.05, 0.3, 0.1, 4, 0.2, 1e-5, 1e-4});
+  tree.nodes[marked].mark = 1;
+  const Alignment alignment = alignment_from_columns(tree, {"AAA AAG AGA AAA AAA AAA", "CTG TTA CTC --- ATG ATG",
+                                                            "GGT GGC GGA/GGG GAT CAT TGG", "TCA AGC TCA CCA CCT CCG"});
+  return {GeneticCode(), alignment, tree};
+}
+
+TEST(OmegaLikelihood, MatchesTheDenseReference) {
+  expect_reference_likelihood(small_gene());
+  for (const int marked : {1, 3, 9}) expect_reference_likelihood(ladder_gene(marked));
+}
+
+void expect_exact_gradient(const std::string& model, const Settings& settings, const Dataset& data = small_gene(),
+                           const std::vector<double>& lengths = {0, 0.1, 0.3, 0.05, 1.5, 0.2, 0.4, 0.05}) {
   SCOPED_TRACE(model);
-  const auto objective = objective_of(model, small_gene(), settings);
-  const Point point = objective->point_at({{}, {0, 0.1, 0.3, 0.05, 1.5, 0.2, 0.4, 0.05}});
+  const auto objective = objective_of(model, data, settings);
+  const Point point = objective->point_at({{}, lengths});
   std::vector<double> gradient(point.size());
   objective->log_likelihood(point, gradient);
   for (std::size_t place = 0; place < point.size(); ++place) {
@@ -50,10 +66,12 @@ void expect_exact_gradient(const std::string& model, const Settings& settings) {
 
 TEST(OmegaObjective, GradientsMatchFiniteDifferences) {
   on_every_target([] { expect_exact_gradient("branch-site-a", {}); });
+  for (const int marked : {3, 9})
+    expect_exact_gradient("branch-site-a", {}, ladder_gene(marked), {0, 0.1, 0.2, 40, 0.05, 0.3, 25, 4, 0.2, 0.1, 0.1});
   expect_exact_gradient("branch-site-a", {{"synonymous-classes", 2L}});
   expect_exact_gradient("m8", {{"nucleotide-model", std::string("gtr")}});
   expect_exact_gradient("clade-c", {{"synonymous-classes", 3L}});
-  expect_exact_gradient("m3", {{"frequencies", std::string("equal")}});  // Repeated eigenvalues.
+  expect_exact_gradient("m3", {{"frequencies", std::string("equal")}});
   expect_exact_gradient("free-ratio", {{"frequencies", std::string("f1x4")}, {"rate-form", std::string("mg")}});
   expect_exact_gradient("fmutsel0", {{"fitness", std::string("estimated")}});
 }

@@ -1,14 +1,16 @@
 #pragma once
 
-#include <functional>
 #include <memory>
 #include <span>
 #include <vector>
 
 #include "codonbayes/numeric/float_matrix.hpp"
+#include "codonbayes/phylo/pruning_tree.hpp"
 #include "codonbayes/phylo/site_patterns.hpp"
 
 namespace codonbayes {
+
+struct ClassTask;
 
 /// Classes of sites on one tree, each with a rate matrix on each class of branches. All matrices are reversible, with
 /// the same positive frequencies of up to 64 states.
@@ -20,8 +22,8 @@ struct DenseMixture {
   std::vector<double> lengths;                 ///< By node.
 };
 
-/// The derivatives of the log-likelihood by each value of a DenseMixture, taken as independent of the others. A class
-/// of sites whose generators are 0 adds nothing to theirs.
+/// The derivatives of the log-likelihood by each value of a DenseMixture, which hold together for any change that keeps
+/// it reversible. Rates of 0 get none, and a class of sites whose generators are 0 adds nothing to theirs.
 struct DenseGradient {
   std::vector<double> frequencies;
   std::vector<DoubleMatrix> generators;
@@ -38,8 +40,8 @@ class MixtureLikelihood {
  public:
   /// `tip_rows` is as `symbol_rows` gives it. `classes` sizes the work space, and so does the alignment's `share` of
   /// all that are held at once.
-  MixtureLikelihood(const Tree& tree, std::vector<int> branch_class, const Alignment& alignment, DoubleMatrix tip_rows,
-                    int classes, double share = 1);
+  MixtureLikelihood(const Tree& tree, const std::vector<int>& branch_class, const Alignment& alignment,
+                    DoubleMatrix tip_rows, int classes, double share = 1);
   MixtureLikelihood(const MixtureLikelihood&) = delete;
   MixtureLikelihood& operator=(const MixtureLikelihood&) = delete;
   ~MixtureLikelihood();
@@ -48,9 +50,6 @@ class MixtureLikelihood {
 
   /// One pass up the tree and, for a gradient, one down.
   double log_likelihood(const DenseMixture& mixture, DenseGradient* gradient);
-
-  /// The log-likelihood as a function of a factor on all lengths, which decomposes the matrices only once.
-  [[nodiscard]] std::function<double(double)> by_speed(DenseMixture mixture);
 
   /// A row for each class, with the log-likelihood of each pattern. The weights are not read.
   [[nodiscard]] DoubleMatrix class_log_likelihoods(const DenseMixture& mixture) const;
@@ -61,23 +60,19 @@ class MixtureLikelihood {
 
  private:
   class Pass;
-  struct Propagators;
+  struct Prepared;
 
-  double evaluate(const DenseMixture& mixture, const Propagators& propagators, DenseGradient* gradient);
+  [[nodiscard]] ClassTask task_of(const DenseMixture& mixture, const Prepared& prepared, const SubtreePatterns& block,
+                                  int site_class) const;
   /// The classes of sites, grouped by their generator on the commonest class of branches.
   [[nodiscard]] std::vector<std::vector<int>> families(const DenseMixture& mixture) const;
-  /// For each class, a row of log-likelihoods by pattern, and then one for each kind of change that is counted.
-  [[nodiscard]] std::vector<DoubleMatrix> by_class(const DenseMixture& mixture, const Propagators& propagators) const;
 
-  std::vector<int> ends_;
-  std::vector<int> branch_class_;
-  int commonest_class_;
-  std::vector<bool> is_plain_;  ///< By node: whether its branch and all below are of the commonest class.
+  PruningTree tree_;
   DoubleMatrix tip_rows_;
   SitePatterns patterns_;
   std::vector<SubtreePatterns> blocks_;  ///< Runs of patterns, short enough to bound the memory.
   std::vector<Pass> passes_;             ///< One for each class of sites.
-  std::unique_ptr<Propagators> latest_;
+  std::unique_ptr<Prepared> latest_;
 };
 
 }  // namespace codonbayes

@@ -36,18 +36,14 @@ struct ExpectedSubstitutions {
 /// Serves the sparse rates of codons by dense pruning. Its states are the codons with a positive frequency in `first`.
 class OmegaLikelihood {
  public:
-  OmegaLikelihood(const Tree& tree, std::vector<int> branch_class, const Alignment& alignment, const GeneticCode& code,
-                  const OmegaProcess& first, double share = 1);
+  OmegaLikelihood(const Tree& tree, const std::vector<int>& branch_class, const Alignment& alignment,
+                  const GeneticCode& code, const OmegaProcess& first, double share = 1);
 
   [[nodiscard]] const SitePatterns& patterns() const { return dense_.patterns(); }
   /// By state.
   [[nodiscard]] const std::vector<int>& codons() const { return codons_; }
   [[nodiscard]] DenseMixture as_dense(const OmegaProcess& process) const;
   double log_likelihood(const OmegaProcess& process, OmegaGradient* gradient);
-  /// The log-likelihood as a function of a factor on all times.
-  [[nodiscard]] std::function<double(double)> by_speed(const OmegaProcess& process) {
-    return dense_.by_speed(as_dense(process));
-  }
   /// A row for each class of sites, with the log-likelihood of each pattern.
   [[nodiscard]] DoubleMatrix class_log_likelihoods(const OmegaProcess& process) const;
   /// By pattern, averaged over the classes of sites by their posterior probabilities.

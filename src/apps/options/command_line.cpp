@@ -164,7 +164,9 @@ int run_program(const Program& program, int argc, const char* const* argv) {
       app.require_subcommand(1);
       parsers.back()->set_version_flag("--version", version);
     }
-    declare(*parsers.back(), program, command);
+    // CLI11 compares each new option with all before it, which for every command would take longer than a small fit.
+    if (command.name.empty() || std::find(argv, argv + argc, command.name) != argv + argc)
+      declare(*parsers.back(), program, command);
   }
 
   try {

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "codonbayes/numeric/matrix_products.hpp"
+
+// A transition matrix here has a row for each state at the foot of a branch, so it is the transpose of exp(t Q), and
+// rows of conditional likelihoods go up the branch by multiplying it.
+
+namespace codonbayes {
+
+/// The transition matrices of a reversible Q with up to 64 states, as weighted sums of the Chebyshev polynomials of
+/// I + Q / (the fastest exit rate). A codon has few neighbours, so the polynomials cost much less than an
+/// eigendecomposition, and a usual branch needs about ten of them in place of a product of 61 terms.
+class TransitionSeries {
+ public:
+  /// The most branches that are worked on at once, which then share the cost of reading the polynomials.
+  static constexpr int kBatch = 6;
+
+  /// Serves branches up to the `longest`.
+  void assign(const DoubleMatrix& generator, double longest);
+
+  [[nodiscard]] bool never_changes() const { return never_changes_; }
+  /// Of the values in a matrix, with their padding.
+  [[nodiscard]] int size() const { return terms_.stride(); }
+
+  /// Writes a matrix for each of a batch of lengths, one after another. All entries and their padding are positive.
+  void transitions(std::span<const double> lengths, double* matrices) const;
+  [[nodiscard]] DoubleMatrix transition(double length) const;
+
+  /// From the derivatives by the entries of a batch of matrices, which it spoils, writes those by their lengths and
+  /// adds to `sums`, which starts without rows.
+  void pull_back(std::span<const double> lengths, double* by_matrices, double* by_lengths, DoubleMatrix& sums) const;
+  /// From the `sums`, which it spoils, adds the derivative by each entry of Q that is on the diagonal or not 0.
+  void add_generator_gradient(DoubleMatrix& sums, DoubleMatrix& by_generator) const;
+
+ private:
+  [[nodiscard]] Strided square(const double* matrix) const { return {matrix, states_, states_, size() / states_}; }
+  void pull_back_squarings(double length, int squarings, double* by_matrix) const;
+
+  int states_ = 0;
+  double rate_ = 1;
+  bool never_changes_ = true;
+  SparseRows forward_;   ///< Twice I + Q / rate.
+  SparseRows backward_;  ///< Its transpose.
+  DoubleMatrix terms_;   ///< Each row is a whole polynomial of that transpose.
+};
+
+}  // namespace codonbayes
