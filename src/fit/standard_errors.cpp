@@ -5,11 +5,13 @@
 #include <limits>
 #include <utility>
 
+#include "codonbayes/numeric/matrix_products.hpp"
 #include "codonbayes/numeric/symmetric_eigen.hpp"
 #include "metric.hpp"
 
 // The whole Hessian would cost a gradient for each branch, more than the fit. A variance g' H^-1 g needs only the
 // Krylov space of the quantities' own gradients g, and in the metric's standard space little more than they are enough.
+// Where the quantities are about as many as the branches, the objective gives most of the Hessian at once instead.
 
 namespace codonbayes {
 namespace {
@@ -23,6 +25,25 @@ constexpr double kWholeRange = 10;
 /// Each quantity costs several gradients, so of a list longer than the first limit only the head gets errors.
 constexpr std::size_t kMostQuantities = 500;
 constexpr std::size_t kHeadQuantities = 20;
+/// In gradients, for a tree that is small enough for the choice to be close.
+constexpr std::size_t kPartialHessianCost = 15;
+
+/// The curvature at which a step is flat, from its squared lengths in units and in coordinates.
+double flat_curvature(double in_units, double in_coordinates) {
+  return std::max(kFlat * in_units, in_coordinates / (kWholeRange * kWholeRange));
+}
+
+/// From a quantity's slope along each mode of the curvature. NaN if the data do not determine it.
+double variance_along(std::span<const double> slopes, std::span<const double> curvatures,
+                      std::span<const double> flat) {
+  double variance = 0;
+  double undetermined = 0;
+  for (std::size_t mode = 0; mode < curvatures.size(); ++mode) {
+    (curvatures[mode] <= flat[mode] ? undetermined : variance) +=
+        slopes[mode] * slopes[mode] / std::max(curvatures[mode], flat[mode]);
+  }
+  return variance > undetermined ? variance : std::numeric_limits<double>::quiet_NaN();
+}
 
 struct Variance {
   double inside;    ///< From the basis; NaN if the data do not determine the quantity.
@@ -75,9 +96,70 @@ class Curvature {
         if (std::abs(ahead[one] + behind[one]) > std::abs(ahead[one] - behind[one]) / 2 + 1e-9) is_smooth[one] = false;
       }
     }
-    for (std::size_t one = 0; one < slopes.size(); ++one)
-      slopes[one] = metric_.standard_slopes(is_smooth[one] ? slopes[one] : Vector(point_.size()));
+    for (std::size_t one = 0; one < slopes.size(); ++one) {
+      if (!is_smooth[one]) std::ranges::fill(slopes[one], 0);
+    }
     return slopes;
+  }
+
+  void errors_by_krylov(std::vector<Vector> slopes, Vector& errors) {
+    bool has_grown = false;
+    for (Vector& slope : slopes) has_grown |= extend(slope = metric_.standard_slopes(slope));
+    while (has_grown) {
+      std::vector<Variance> rough = variances(slopes);
+      for (std::size_t one = 0; one < slopes.size(); ++one)
+        errors[one] = std::sqrt(rough[one].inside + rough[one].outside());
+      // One direction often serves several quantities, so only the rougher half get theirs before the next look.
+      std::erase_if(rough, [](const Variance& one) { return !(one.outside() > kMostOutside * one.inside); });
+      std::ranges::stable_sort(rough, std::greater(), [](const Variance& one) { return one.outside() / one.inside; });
+      rough.resize((rough.size() + 1) / 2);
+      has_grown = false;
+      for (Variance& one : rough) has_grown |= extend(std::move(one.residual));
+    }
+  }
+
+  void errors_by_hessian(const std::vector<Vector>& slopes, Vector& errors) {
+    std::vector<std::size_t> free;
+    for (std::size_t place = 0; place < point_.size(); ++place) {
+      if (!metric_.held()[place]) free.push_back(place);
+    }
+    const int size = static_cast<int>(free.size());
+    if (size == 0) return;
+    const SymmetricEigen eigen = symmetric_eigen(whole_curvature(free));
+    DoubleMatrix in_units(static_cast<int>(slopes.size()), size);
+    Vector flat;
+    for (int at = 0; at < size; ++at) {
+      for (int one = 0; one < in_units.rows(); ++one) in_units[one][at] = slopes[one][free[at]] * units_[free[at]];
+      double in_coordinates = 0;
+      for (int other = 0; other < size; ++other)
+        in_coordinates += std::pow(eigen.vectors[at][other] * units_[free[other]], 2);
+      flat.push_back(flat_curvature(1, in_coordinates));
+    }
+    DoubleMatrix along(in_units.rows(), size);
+    add_inner_products(in_units[0], in_units.rows(), eigen.vectors[0], size, along.stride(), along[0], along.stride());
+    for (int one = 0; one < along.rows(); ++one)
+      errors[one] = std::sqrt(variance_along(along.row(one), eigen.values, flat));
+  }
+
+ private:
+  /// Minus the Hessian among these coordinates, in their units.
+  DoubleMatrix whole_curvature(std::span<const std::size_t> places) {
+    std::vector<Point> rows = objective_.partial_hessian(point_);
+    const std::vector<bool> is_partial = objective_.in_partial_hessian(point_);
+    for (const std::size_t place : places) {
+      if (is_partial[place]) continue;
+      Vector step(point_.size());
+      step[place] = -1;
+      rows[place] = fall_along(step);
+    }
+    DoubleMatrix curvature(static_cast<int>(places.size()), static_cast<int>(places.size()));
+    for (int row = 0; row < curvature.rows(); ++row) {
+      for (int column = 0; column <= row; ++column) {
+        const auto [one, other] = std::pair(places[row], places[column]);
+        curvature[row][column] = -(is_partial[one] ? rows[other][one] : rows[one][other]) * units_[one] * units_[other];
+      }
+    }
+    return curvature;
   }
 
   /// Adds what is new in the direction to the basis, and returns whether there was any.
@@ -87,7 +169,7 @@ class Curvature {
     const double rest = std::sqrt(dot(direction, direction));
     if (!(rest > 1e-3 * whole)) return false;
     for (double& value : direction) value /= rest;
-    products_.push_back(times(direction));
+    products_.push_back(metric_.standard_slopes(fall_along(metric_.step_of(direction))));
     basis_.push_back(std::move(direction));
     return true;
   }
@@ -106,41 +188,36 @@ class Curvature {
       Vector direction(basis_.front().size());
       for (int one = 0; one < size; ++one) add_multiple(eigen.vectors[mode][one], basis_[one], direction);
       const Vector step = metric_.step_of(direction);
-      least.push_back(std::max(kFlat * std::pow(length_in_units(step), 2), dot(step, step) / std::pow(kWholeRange, 2)));
+      least.push_back(flat_curvature(std::pow(length_in_units(step), 2), dot(step, step)));
     }
     std::vector<Variance> variances;
     for (const Vector& slope : slopes) {
       Vector in_basis;
       for (const Vector& direction : basis_) in_basis.push_back(dot(direction, slope));
-      double variance = 0;
-      double undetermined = 0;
+      Vector along;
       Vector residual = slope;
       Vector solution(size);
       for (int mode = 0; mode < size; ++mode) {
-        const double part = dot(eigen.vectors.row(mode), in_basis);
-        const bool is_flat = eigen.values[mode] <= least[mode];
-        (is_flat ? undetermined : variance) += part * part / std::max(eigen.values[mode], least[mode]);
-        if (!is_flat) add_multiple(part / eigen.values[mode], eigen.vectors.row(mode), solution);
+        along.push_back(dot(eigen.vectors.row(mode), in_basis));
+        if (eigen.values[mode] > least[mode])
+          add_multiple(along.back() / eigen.values[mode], eigen.vectors.row(mode), solution);
       }
       for (int one = 0; one < size; ++one) add_multiple(-solution[one], products_[one], residual);
       // What is left within the basis is only the error of the finite differences.
       for (const Vector& direction : basis_) add_multiple(-dot(direction, residual), direction, residual);
-      variances.push_back(
-          {variance > undetermined ? variance : std::numeric_limits<double>::quiet_NaN(), std::move(residual)});
+      variances.push_back({variance_along(along, eigen.values, least), std::move(residual)});
     }
     return variances;
   }
 
- private:
   [[nodiscard]] double length_in_units(const Vector& step) const {
     double sum = 0;
     for (std::size_t place = 0; place < step.size(); ++place) sum += std::pow(step[place] / units_[place], 2);
     return std::sqrt(sum);
   }
 
-  /// Minus the Hessian, times a direction.
-  Vector times(const Vector& direction) {
-    const Vector step = metric_.step_of(direction);
+  /// Minus the Hessian, times a step.
+  Vector fall_along(const Vector& step) {
     const double share = kStep / length_in_units(step);
     Point moved = point_;
     add_multiple(share, step, moved);
@@ -148,7 +225,7 @@ class Curvature {
     objective_.log_likelihood(moved, product);
     for (std::size_t place = 0; place < moved.size(); ++place)
       product[place] = (gradient_[place] - product[place]) / share;
-    return metric_.standard_slopes(product);
+    return product;
   }
 
   Objective& objective_;
@@ -167,18 +244,11 @@ std::vector<double> standard_errors(Objective& objective, const Point& maximum, 
   if (maximum.empty()) return errors;
   Curvature curvature(objective, maximum, gradient);
   const std::vector<Vector> slopes = curvature.sensitivities();
-  bool has_grown = false;
-  for (const Vector& slope : slopes) has_grown |= curvature.extend(slope);
-  while (has_grown) {
-    std::vector<Variance> variances = curvature.variances(slopes);
-    for (std::size_t one = 0; one < slopes.size(); ++one)
-      errors[one] = std::sqrt(variances[one].inside + variances[one].outside());
-    // One direction often serves several quantities, so only the rougher half get theirs before the next look.
-    std::erase_if(variances, [](const Variance& one) { return !(one.outside() > kMostOutside * one.inside); });
-    std::ranges::stable_sort(variances, std::greater(), [](const Variance& one) { return one.outside() / one.inside; });
-    variances.resize((variances.size() + 1) / 2);
-    has_grown = false;
-    for (Variance& rough : variances) has_grown |= curvature.extend(std::move(rough.residual));
+  const std::size_t by_gradients = std::ranges::count(objective.in_partial_hessian(maximum), false);
+  if (slopes.size() > by_gradients + kPartialHessianCost && maximum.size() < 3 * slopes.size()) {
+    curvature.errors_by_hessian(slopes, errors);
+  } else {
+    curvature.errors_by_krylov(slopes, errors);
   }
   return errors;
 }

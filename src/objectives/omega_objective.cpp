@@ -116,6 +116,14 @@ class OmegaObjective final : public TreeObjective {
   [[nodiscard]] const OmegaModel& model() const { return models_.front().omega; }
   [[nodiscard]] std::vector<std::string> omega_names() const { return Coordinates(model().parameters, {}).names(); }
 
+  [[nodiscard]] std::vector<std::string> branch_parameters() const override {
+    std::vector<std::string> names;
+    // One omega for all branches costs less as a gradient.
+    for (int one = 0; model().branch_omegas > 1 && one < model().branch_omegas; ++one)
+      names.push_back(model().parameters.scalars[one].name);
+    return names;
+  }
+
   void refuse_other_frequencies(const RateModel& rates, const Arrays& fixed) const {
     const Arrays& first = data().parts.front().fixed;
     for (const std::string& name : rates.given) {

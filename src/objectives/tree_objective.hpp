@@ -21,6 +21,9 @@ class TreeObjective : public TreeModel {
   [[nodiscard]] std::vector<Interval> bounds() const final { return bounds_; }
   double log_likelihood(const Point& point, std::span<double> gradient) final;
   [[nodiscard]] Information information(const Point& point) const final;
+  /// The lengths, and the `branch_parameters`.
+  [[nodiscard]] std::vector<bool> in_partial_hessian(const Point& point) const final;
+  [[nodiscard]] std::vector<Point> partial_hessian(const Point& point) final;
   [[nodiscard]] Point point_at(const Estimates& estimates) const final;
   /// If the parts have separate lengths, theirs follow the mean lengths.
   [[nodiscard]] Estimates estimates_at(const Point& point) const final;
@@ -67,6 +70,8 @@ class TreeObjective : public TreeModel {
   [[nodiscard]] virtual DensePart dense_part(std::size_t part, const Estimates& at) const = 0;
   /// Values that were counted from the data and are worth reporting, by their full names.
   [[nodiscard]] virtual std::vector<NamedValue> counted_values() const { return {}; }
+  /// None, or for each class of branches a parameter that changes nothing on the others.
+  [[nodiscard]] virtual std::vector<std::string> branch_parameters() const { return {}; }
 
   [[nodiscard]] const PartitionedData& data() const { return data_; }
   [[nodiscard]] const std::vector<int>& branch_class() const { return branch_class_; }
@@ -87,6 +92,15 @@ class TreeObjective : public TreeModel {
     std::string suffix;
   };
 
+  /// That of one of the `branch_parameters`.
+  struct OwnCoordinate {
+    std::size_t place;
+    int branch_class;
+    double step;  ///< For differences. It is 0 at a bound, where no derivatives are found.
+
+    [[nodiscard]] double per_step() const { return step > 0 ? 1 / step : 0; }
+  };
+
   [[nodiscard]] std::size_t free_rates() const;
   /// By part, with a mean of 1 over the sites.
   [[nodiscard]] std::vector<double> rates_at(const Point& point) const;
@@ -100,6 +114,10 @@ class TreeObjective : public TreeModel {
   /// What the sites tell of the groups and of the variables `scales`, one for each set of lengths.
   void measure_groups(const Point& point, std::span<const Estimates> parts, std::span<const int> scales,
                       Information& information) const;
+  [[nodiscard]] std::vector<OwnCoordinate> own_coordinates(std::size_t part, const Point& point) const;
+  [[nodiscard]] DoubleMatrix part_curvature(std::size_t part, const Point& point, const Estimates& at,
+                                            std::span<const OwnCoordinate> own) const;
+  void add_hessian_rows(std::size_t part, const Point& point, const Estimates& at, std::vector<Point>& rows);
   void encode_rates(const NamedValues& values, Point& point) const;
   [[nodiscard]] const std::vector<double>& parsimony(std::size_t part) const;
   void refuse_clock(const char* command) const;

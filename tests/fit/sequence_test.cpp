@@ -103,7 +103,6 @@ TEST(SequenceLikelihood, MatchesTheDenseReference) {
                slow_log_likelihood(
                    dna, [&](int i, int j) { return i - j == 2 ? 1 + 3 / (bases[i] + bases[j]) : 1; }, bases, classes));
 
-  // So many patterns that some nodes form their transition matrices, and others do not.
   Dataset protein = untidy("wag", 120);
   AminoAcidMatrix matrix{std::vector<double>(190), std::vector<double>(20)};
   for (int pair = 0; pair < 190; ++pair) matrix.exchangeabilities[pair] = pair % 7;
@@ -114,15 +113,20 @@ TEST(SequenceLikelihood, MatchesTheDenseReference) {
                    protein, [](int i, int j) { return (i * (i - 1) / 2 + j) % 7; }, matrix.frequencies, classes));
 }
 
+Point inner_point(const Objective& objective) {
+  Point point = objective.point_at({});
+  const std::vector<Interval> bounds = objective.bounds();
+  for (std::size_t place = 0; place < point.size(); ++place)
+    point[place] =
+        std::clamp(point[place] + 0.1 * std::sin(place), bounds[place].lower + 0.2, bounds[place].upper - 0.2);
+  return point;
+}
+
 void expect_exact_slopes(const std::string& model, const Dataset& data, const Settings& settings,
                          std::size_t every = 1) {
   SCOPED_TRACE(model);
   const auto objective = objective_of(model, data, settings);
-  Point point = objective->point_at({});
-  const std::vector<Interval> bounds = objective->bounds();
-  for (std::size_t place = 0; place < point.size(); ++place)
-    point[place] =
-        std::clamp(point[place] + 0.1 * std::sin(place), bounds[place].lower + 0.2, bounds[place].upper - 0.2);
+  const Point point = inner_point(*objective);
   std::vector<double> gradient(point.size());
   objective->log_likelihood(point, gradient);
   for (std::size_t place = 0; place < point.size(); place += every) {
@@ -156,6 +160,43 @@ TEST(TreeObjective, GradientsMatchFiniteDifferences) {
   expect_exact_slopes("tn93", dated, {{"clock", "local"s}, {"separate", "all"s}});
   dated.calibrations = {{0, 19, 21}, {6, 7, 9}};
   expect_exact_slopes("k80", dated, {{"clock", "global"s}});
+}
+
+void expect_exact_hessian(const std::string& model, const Dataset& data, const Settings& settings, int rows_in_it) {
+  SCOPED_TRACE(model);
+  const auto objective = objective_of(model, data, settings);
+  const Point point = inner_point(*objective);
+  const std::vector<bool> is_in = objective->in_partial_hessian(point);
+  EXPECT_EQ(std::ranges::count(is_in, true), rows_in_it);
+  const std::vector<Point> rows = objective->partial_hessian(point);
+  const auto gradient_at = [&](std::size_t place, double step) {
+    Point moved = point;
+    moved[place] += step;
+    Point gradient(point.size());
+    objective->log_likelihood(moved, gradient);
+    return gradient;
+  };
+  for (std::size_t row = 0; row < point.size(); ++row) {
+    if (!is_in[row]) continue;
+    const Point above = gradient_at(row, 1e-4);
+    const Point below = gradient_at(row, -1e-4);
+    for (std::size_t column = 0; column < point.size(); ++column) {
+      if (!is_in[column]) continue;
+      const double curvature = (above[column] - below[column]) / 2e-4;
+      EXPECT_NEAR(rows[row].at(column), curvature, 1e-4 * (1 + std::abs(curvature))) << row << ", " << column;
+    }
+  }
+}
+
+TEST(TreeObjective, PartialHessiansMatchFiniteDifferences) {
+  const Dataset codons = drawn("m1a", blank("m1a", seven_tips(), 60, 2));
+  expect_exact_hessian("free-ratio", codons, {{"separate", "rates"s}, {"synonymous-classes", 2L}}, 10 + 10);
+  expect_exact_hessian("branch", codons, {{"separate", "all,lengths"s}}, 2 * (2 + 10));
+  expect_exact_hessian("branch-site-a", codons, {{"clock", "local"s}}, 1 + 5);
+
+  Dataset dna = untidy("gtr", 900, 3);
+  dna.calibrations = {{5, 19, 21}, {9, 7, 9}};
+  on_every_target([&] { expect_exact_hessian("tn93", dna, with(kMixed, {{"clock", "global"s}}), 1 + 3); });
 }
 
 TEST(SequenceLikelihood, KeepsItsRangeOnALargeTree) {

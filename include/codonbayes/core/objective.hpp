@@ -55,6 +55,14 @@ class Objective {
   /// Fills `gradient` unless it is empty.
   virtual double log_likelihood(const Point& point, std::span<double> gradient) = 0;
   [[nodiscard]] virtual Information information(const Point& point) const = 0;
+  /// The coordinates among which the second derivatives come all at once, for the cost of a few dozen gradients.
+  [[nodiscard]] virtual std::vector<bool> in_partial_hessian(const Point& point) const {
+    return std::vector<bool>(point.size());
+  }
+  /// A row for each coordinate. Only those of that set are filled, and only in its columns.
+  [[nodiscard]] virtual std::vector<Point> partial_hessian(const Point& point) {
+    return std::vector<Point>(point.size());
+  }
 
   /// What `estimates` lacks takes its default, and what is out of bounds the nearest bound.
   [[nodiscard]] virtual Point point_at(const Estimates& estimates) const = 0;
