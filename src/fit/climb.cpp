@@ -28,6 +28,9 @@ constexpr double kStalled = 0.02;
 /// Also a squared distance in standard errors. A step that gains less and ends nearer is bound for the known summit.
 constexpr double kSameSummit = 1;
 
+/// The usual error of a rough log-likelihood, as a share of it.
+constexpr double kRoughness = 2e-8;
+
 struct Place {
   Point point;
   double value = 0;
@@ -51,15 +54,20 @@ class Climb {
     double unguessed = 0;
     double gain = HUGE_VAL;
     double gain_before = HUGE_VAL;
+    if (!std::isfinite(here_.value) || bounds_.empty()) refine();
     for (int steps = 0; steps < kMostSteps && std::isfinite(here_.value) && !bounds_.empty(); ++steps) {
       const Vector step = next_step();
       const double promise = dot(here_.gradient, step) / 2;
-      if (promise < tolerance * 1e-3 || (promise < tolerance / 10 && gain < 3 * tolerance)) break;
       const double lately = promise + gain + gain_before;
-      if (lately < kStalled && here_.value + 10 * lately < to_beat.log_likelihood) break;
+      if (lately < kStalled && here_.value + 10 * (lately + error()) < to_beat.log_likelihood) break;
       if (here_.value < to_beat.log_likelihood && promise < kSameSummit && leads_to(to_beat, step)) break;
+      const bool has_arrived = promise < tolerance * 1e-3 || (promise < tolerance / 10 && gain < 3 * tolerance);
+      const bool is_blurred = promise < error() && here_.value + kLeap > to_beat.log_likelihood;
+      if ((is_blurred || (has_arrived && error() > tolerance / 10)) && refine()) continue;
+      if (has_arrived) break;
 
       std::optional<Place> next = search_along(step);
+      if (!next && refine()) continue;
       if (!next && secants_.empty()) break;
       if (!next) {
         secants_.clear();
@@ -79,8 +87,20 @@ class Climb {
  private:
   Place evaluate(Point point) {
     Vector gradient(point.size());
-    const double value = objective_.log_likelihood(point, gradient);
-    return {std::move(point), value, std::move(gradient)};
+    const std::optional<double> rough = is_rough_ ? objective_.rough_log_likelihood(point, gradient) : std::nullopt;
+    is_rough_ = rough.has_value();
+    const double value = rough ? *rough : objective_.log_likelihood(point, gradient);
+    const bool has_overflowed = rough && !std::isfinite(value + dot(gradient, gradient));
+    return {std::move(point), has_overflowed ? -HUGE_VAL : value, std::move(gradient)};
+  }
+
+  [[nodiscard]] double error() const { return is_rough_ ? kRoughness * std::abs(here_.value) : 0; }
+
+  /// Goes over from the objective's rough form to the exact one. Returns whether it had not done so before.
+  bool refine() {
+    if (!std::exchange(is_rough_, false)) return false;
+    here_ = evaluate(here_.point);
+    return true;
   }
 
   Vector next_step() {
@@ -109,7 +129,7 @@ class Climb {
     const double slope = dot(here_.gradient, step);
     double share = 1;
     for (const double change : step) share = std::min(share, kLongestStep / std::abs(change));
-    for (int trial = 0; trial < kMostTrials && share * slope > 1e-9; ++trial) {
+    for (int trial = 0; trial < kMostTrials && share * slope > 1e-9 + error(); ++trial) {
       Point point = here_.point;
       for (std::size_t place = 0; place < point.size(); ++place)
         point[place] = std::clamp(point[place] + share * step[place], bounds_[place].lower, bounds_[place].upper);
@@ -141,6 +161,7 @@ class Climb {
 
   Objective& objective_;
   std::vector<Interval> bounds_;
+  bool is_rough_ = true;
   Place here_;
   Metric metric_;
   std::deque<Secant> secants_;  ///< The latest first.

@@ -136,7 +136,8 @@ class Curvature {
       flat.push_back(flat_curvature(1, in_coordinates));
     }
     DoubleMatrix along(in_units.rows(), size);
-    add_inner_products(in_units[0], in_units.rows(), eigen.vectors[0], size, along.stride(), along[0], along.stride());
+    products().add_inner_products(in_units[0], in_units.rows(), eigen.vectors[0], size, along.stride(), along[0],
+                                  along.stride());
     for (int one = 0; one < along.rows(); ++one)
       errors[one] = std::sqrt(variance_along(along.row(one), eigen.values, flat));
   }

@@ -41,7 +41,7 @@ class GridMixer {
     weights_.values.resize(mixture_.size());
     for (std::size_t at = 0; at < mixture_.size(); ++at)
       std::tie(weights_.columns[at], weights_.values[at]) = mixture_[at];
-    sparse_product(weights_, table_[0], table_.stride(), nullptr, nullptr, sums_[0]);
+    products().sparse_product(weights_, table_[0], table_.stride(), nullptr, nullptr, sums_[0]);
     return sums_.row(0);
   }
 

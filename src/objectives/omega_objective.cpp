@@ -140,12 +140,12 @@ class OmegaObjective final : public TreeObjective {
                 : made.emplace(own.tree, branch_class(), own.alignment, own.code, process, data().parts[part].share);
   }
 
-  double part_log_likelihood(std::size_t part, const Estimates& at, Slopes* slopes) override {
+  double part_log_likelihood(std::size_t part, const Estimates& at, Slopes* slopes, Arithmetic arithmetic) override {
     const OmegaAnalysis& analysis = models_[part];
     const OmegaProcess process = analysis.process(at);
-    if (slopes == nullptr) return likelihood(part, process).log_likelihood(process, nullptr);
+    if (slopes == nullptr) return likelihood(part, process).log_likelihood(process, nullptr, arithmetic);
     OmegaGradient by;
-    const double value = likelihood(part, process).log_likelihood(process, &by);
+    const double value = likelihood(part, process).log_likelihood(process, &by, arithmetic);
 
     const std::vector<double> mean_rates = process.classes.mean_rates(process.rates);
     std::vector<double> by_mean_rate(mean_rates.size());

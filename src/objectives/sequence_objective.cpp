@@ -122,11 +122,11 @@ class SequenceObjective final : public TreeObjective {
     return {models_[part].mixture(at.values, at.lengths), branch_class(), states_};
   }
 
-  double part_log_likelihood(std::size_t part, const Estimates& at, Slopes* slopes) override {
+  double part_log_likelihood(std::size_t part, const Estimates& at, Slopes* slopes, Arithmetic arithmetic) override {
     const DenseMixture mixture = dense_part(part, at).mixture;
-    if (slopes == nullptr) return likelihood(part).log_likelihood(mixture, nullptr);
+    if (slopes == nullptr) return likelihood(part).log_likelihood(mixture, nullptr, arithmetic);
     DenseGradient by;
-    const double value = likelihood(part).log_likelihood(mixture, &by);
+    const double value = likelihood(part).log_likelihood(mixture, &by, arithmetic);
     slopes->first_order = [first_order = SequenceSlopes(models_[part], at.values, by)](Kind kind,
                                                                                        const NamedValues& values) {
       return kind == kMatrix ? first_order.of_matrix(values) : first_order.of_speeds(values);

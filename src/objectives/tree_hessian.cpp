@@ -84,7 +84,7 @@ void TreeObjective::add_hessian_rows(std::size_t part, const Point& point, const
     add_row(1, changes, rows[one.place]);
   }
   Slopes slopes;
-  part_log_likelihood(part, at, &slopes);
+  part_log_likelihood(part, at, &slopes, Arithmetic::kDouble);
   for (std::size_t place = 0; place < here.size(); ++place) {
     const auto [below, above] = either_side(here, std::span(bounds_).subspan(first), place, 1e-5);
     const double distance = above[place] - below[place];

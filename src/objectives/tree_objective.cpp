@@ -168,11 +168,21 @@ void TreeObjective::across_groups(const Point& point, std::span<const Estimates>
 }
 
 double TreeObjective::log_likelihood(const Point& point, std::span<double> gradient) {
+  return evaluate(point, gradient, Arithmetic::kDouble);
+}
+
+std::optional<double> TreeObjective::rough_log_likelihood(const Point& point, std::span<double> gradient) {
+  // Shorter rows would be mostly padding.
+  if (data_.whole.alignment.alphabet != Alphabet::kCodon) return {};
+  return evaluate(point, gradient, Arithmetic::kSingle);
+}
+
+double TreeObjective::evaluate(const Point& point, std::span<double> gradient, Arithmetic arithmetic) {
   const std::vector<Estimates> parts = parts_at(point);
   std::vector<double> values(parts.size());
   std::vector<Slopes> slopes(parts.size());
   parallel_for(parts.size(), [&](std::size_t part) {
-    values[part] = part_log_likelihood(part, parts[part], gradient.empty() ? nullptr : &slopes[part]);
+    values[part] = part_log_likelihood(part, parts[part], gradient.empty() ? nullptr : &slopes[part], arithmetic);
   });
   if (gradient.empty()) return total_of(values);
 
@@ -405,7 +415,8 @@ double TreeObjective::log_likelihood_as_given() {
   for (const Node& node : tree.nodes) lengths.push_back(node.length.value_or(0));
   const std::vector<Estimates> parts = parts_at({}, lengths);
   double total = 0;
-  for (std::size_t part = 0; part < parts.size(); ++part) total += part_log_likelihood(part, parts[part], nullptr);
+  for (std::size_t part = 0; part < parts.size(); ++part)
+    total += part_log_likelihood(part, parts[part], nullptr, Arithmetic::kDouble);
   return total;
 }
 

@@ -20,6 +20,7 @@ class TreeObjective : public TreeModel {
  public:
   [[nodiscard]] std::vector<Interval> bounds() const final { return bounds_; }
   double log_likelihood(const Point& point, std::span<double> gradient) final;
+  std::optional<double> rough_log_likelihood(const Point& point, std::span<double> gradient) final;
   [[nodiscard]] Information information(const Point& point) const final;
   /// The lengths, and the `branch_parameters`.
   [[nodiscard]] std::vector<bool> in_partial_hessian(const Point& point) const final;
@@ -64,7 +65,7 @@ class TreeObjective : public TreeModel {
   void declare(const std::vector<Group>& groups);
 
   // `at` has the part's values by their bare names, and its own lengths. Parts may be worked on at once.
-  virtual double part_log_likelihood(std::size_t part, const Estimates& at, Slopes* slopes) = 0;
+  virtual double part_log_likelihood(std::size_t part, const Estimates& at, Slopes* slopes, Arithmetic arithmetic) = 0;
   [[nodiscard]] virtual SignalsOfValues signals_near(std::size_t part, const Estimates& at) const = 0;
   /// With its `states`, and without its `sites`.
   [[nodiscard]] virtual DensePart dense_part(std::size_t part, const Estimates& at) const = 0;
@@ -101,6 +102,7 @@ class TreeObjective : public TreeModel {
     [[nodiscard]] double per_step() const { return step > 0 ? 1 / step : 0; }
   };
 
+  double evaluate(const Point& point, std::span<double> gradient, Arithmetic arithmetic);
   [[nodiscard]] std::size_t free_rates() const;
   /// By part, with a mean of 1 over the sites.
   [[nodiscard]] std::vector<double> rates_at(const Point& point) const;

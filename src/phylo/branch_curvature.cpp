@@ -35,7 +35,7 @@ DoubleMatrix central_slope(DoubleMatrix below, DoubleMatrix& above) {
 std::vector<BranchMatrices> branch_matrices(const BranchParameters& parameters, int site_class) {
   const std::size_t nodes = parameters.lengths.size();
   std::vector<BranchMatrices> all(nodes);
-  TransitionSeries series;
+  TransitionSeries<double> series;
   for (std::size_t node = 1; node < nodes; ++node) {
     std::vector<DoubleMatrix> transitions;
     std::vector<DoubleMatrix> by_length;
@@ -47,7 +47,7 @@ std::vector<BranchMatrices> branch_matrices(const BranchParameters& parameters, 
       transitions.push_back(series.transition(parameters.lengths[node]));
       const auto by_time = [&](const DoubleMatrix& matrix) {
         DoubleMatrix slope(matrix.rows(), matrix.columns());
-        multiply(across(generator).transposed(), matrix[0], matrix.stride(), slope[0]);
+        products().multiply(across(generator).transposed(), matrix[0], matrix.stride(), slope[0]);
         return slope;
       };
       by_length.push_back(by_time(transitions.back()));
@@ -110,7 +110,7 @@ class CurvaturePass {
       DoubleMatrix& top = inverse_tops_[node];
       multiply(feet_[node], matrices_[node].transition, top);
       DoubleMatrix& above = feet_[tree_.nodes[node].parent];
-      multiply_rows({above, nullptr}, {top, in_turn.data()}, above, unused_scales);
+      row_steps().multiply_rows({above, nullptr}, {top, in_turn.data()}, above, unused_scales);
       for (int row = 0; row < patterns_; ++row) {
         for (int state = 0; state < top.stride(); ++state)
           top[row][state] = state < top.columns() ? 1 / top[row][state] : 0;
@@ -140,7 +140,8 @@ class CurvaturePass {
   /// The derivative by the logarithms of the rows at the foot, if the branch had that matrix.
   void pull(int node, const DoubleMatrix& above, const DoubleMatrix& matrix, DoubleMatrix& pulled) {
     pulled.assign(patterns_, matrix.columns());
-    add_inner_products(above[0], patterns_, matrix[0], matrix.rows(), matrix.stride(), pulled[0], pulled.stride());
+    products().add_inner_products(above[0], patterns_, matrix[0], matrix.rows(), matrix.stride(), pulled[0],
+                                  pulled.stride());
     scale(pulled[0], feet_[node], pulled[0]);
   }
 
@@ -151,8 +152,8 @@ class CurvaturePass {
       const int first = child * kinds_;
       work_.reshape(ends_[child] * kinds_ - first, slopes_.columns());
       for (int row = 0; row < work_.rows(); ++row) scale(slopes_[first + row], posteriors_[node], work_[row]);
-      add_inner_products(work_[0], work_.rows(), slopes_[eldest], first - eldest, slopes_.stride(),
-                         curvature[first] + eldest, curvature.stride());
+      products().add_inner_products(work_[0], work_.rows(), slopes_[eldest], first - eldest, slopes_.stride(),
+                                    curvature[first] + eldest, curvature.stride());
     }
   }
 
@@ -165,22 +166,23 @@ class CurvaturePass {
     for (int kind = 0; kind < kinds_; ++kind) {
       if (below > 0) {
         pull(node, above, matrices.first[kind], rows_);
-        add_inner_products(slopes_[first], below, rows_[0], 1, slopes_.stride(), curvature[first] + own + kind,
-                           curvature.stride());
+        products().add_inner_products(slopes_[first], below, rows_[0], 1, slopes_.stride(),
+                                      curvature[first] + own + kind, curvature.stride());
       }
       for (int other = 0; other <= kind; ++other) {
         multiply(feet_[node], matrices.second[kind + other], rows_);
-        add_inner_products(above[0], 1, rows_[0], 1, slopes_.stride(), curvature[own + kind] + own + other, 0);
+        products().add_inner_products(above[0], 1, rows_[0], 1, slopes_.stride(), curvature[own + kind] + own + other,
+                                      0);
       }
       multiply(feet_[node], matrices.first[kind], rows_);
       for (int row = 0; row < patterns_; ++row)
-        add_inner_products(above[row], 1, rows_[row], 1, above.stride(), scores + (own + kind) * scores_stride + row,
-                           0);
+        products().add_inner_products(above[row], 1, rows_[row], 1, above.stride(),
+                                      scores + (own + kind) * scores_stride + row, 0);
       scale(rows_[0], inverse_tops_[node], slopes_[own + kind]);
     }
     for (int place = first; place < first + below; ++place) {
       scale(slopes_[place], feet_[node], rows_[0]);
-      multiply(across(rows_), matrices.transition[0], rows_.stride(), slopes_[place]);
+      products().multiply(across(rows_), matrices.transition[0], rows_.stride(), slopes_[place]);
       scale(slopes_[place], inverse_tops_[node], slopes_[place]);
     }
   }
@@ -240,7 +242,7 @@ DoubleMatrix branch_curvature(const Tree& tree, const Alignment& alignment, cons
   for (int row = 0; row < size; ++row) {
     for (int pattern = 0; pattern < patterns.size(); ++pattern) less[row][pattern] /= -patterns.counts[pattern];
   }
-  add_inner_products(scores[0], size, less[0], size, scores.stride(), curvature[0], curvature.stride());
+  products().add_inner_products(scores[0], size, less[0], size, scores.stride(), curvature[0], curvature.stride());
   return curvature;
 }
 

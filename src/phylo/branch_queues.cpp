@@ -5,54 +5,68 @@
 
 namespace codonbayes {
 
-void BranchQueue::open_batch() {
-  first_ = end_;
-  const int most = std::min(first_ + TransitionSeries::kBatch, static_cast<int>(nodes_.size()));
-  const int generator = task_->generator(nodes_[first_]);
-  while (end_ < most && task_->generator(nodes_[end_]) == generator) ++end_;
+template <typename Real>
+void BranchBatches<Real>::open_batch() {
+  first = end;
+  const int most = std::min(first + kBranchBatch, static_cast<int>(nodes.size()));
+  while (end < most && task->generator(nodes[end]) == task->generator(nodes[first])) ++end;
+  matrices.reshape(kBranchBatch, task->series(nodes[first]).size());
 }
 
-const double* TransitionQueue::next() {
-  if (next_ == end_) {
-    open_batch();
-    task_->series(nodes_[first_]).transitions(batch_lengths(), matrices_[0]);
+template <typename Real>
+const Real* TransitionQueue<Real>::take() {
+  BranchBatches<Real>& all = *this;
+  if (all.next == all.end) {
+    all.open_batch();
+    all.task->series(all.nodes[all.first]).transitions(all.batch_lengths(), all.matrices[0]);
   }
-  return matrices_[next_++ - first_];
+  return all.matrices[all.next++ - all.first];
 }
 
-double* GradientQueue::next(ClassGradient& gradient) {
-  if (next_ == 0) {
-    last_place_.resize(task_->all_series.size());
-    for (int place = 0; place < std::ssize(nodes_); ++place) last_place_[task_->generator(nodes_[place])] = place;
+template <typename Real>
+Real* GradientQueue<Real>::take(ClassGradient& gradient) {
+  BranchBatches<Real>& all = *this;
+  if (all.next == 0) {
+    last_place_.resize(all.task->all_series.size());
+    for (int place = 0; place < std::ssize(all.nodes); ++place)
+      last_place_[all.task->generator(all.nodes[place])] = place;
   }
-  if (next_ == end_) {
+  if (all.next == all.end) {
     finish(gradient);
-    open_batch();
+    all.open_batch();
   }
-  double* const matrix = matrices_[next_++ - first_];
-  std::fill_n(matrix, matrices_.stride(), 0);
+  Real* const matrix = all.matrices[all.next++ - all.first];
+  std::fill_n(matrix, all.matrices.stride(), Real{0});
   return matrix;
 }
 
-void GradientQueue::finish(ClassGradient& gradient) {
-  if (end_ == first_) return;
-  const int generator = task_->generator(nodes_[first_]);
-  const TransitionSeries& series = *task_->all_series[generator];
+template <typename Real>
+void GradientQueue<Real>::finish(ClassGradient& gradient) {
+  BranchBatches<Real>& all = *this;
+  if (all.end == all.first) return;
+  const int generator = all.task->generator(all.nodes[all.first]);
+  const TransitionSeries<Real>& series = *all.task->all_series[generator];
   const auto [entry, is_new] = sums_.try_emplace(generator);
-  DoubleMatrix& sums = entry->second;
+  PaddedMatrix<Real>& sums = entry->second;
   if (is_new) {
     std::swap(sums, spare_);
     sums.assign(0, 0);
   }
-  std::array<double, TransitionSeries::kBatch> by_lengths;
-  series.pull_back(batch_lengths(), matrices_[0], by_lengths.data(), sums);
-  for (int place = first_; place < end_; ++place) gradient.by_length[nodes_[place]] += by_lengths[place - first_];
-  if (last_place_[generator] >= end_) return;
+  std::array<double, kBranchBatch> by_lengths;
+  series.pull_back(all.batch_lengths(), all.matrices[0], by_lengths.data(), sums);
+  for (int place = all.first; place < all.end; ++place)
+    gradient.by_length[all.nodes[place]] += by_lengths[place - all.first];
+  if (last_place_[generator] >= all.end) return;
 
-  const int states = task_->states();
+  const int states = all.task->states();
   series.add_generator_gradient(sums, gradient.by_generator.try_emplace(generator, states, states).first->second);
   std::swap(sums, spare_);
   sums_.erase(entry);
 }
+
+template class TransitionQueue<float>;
+template class TransitionQueue<double>;
+template class GradientQueue<float>;
+template class GradientQueue<double>;
 
 }  // namespace codonbayes

@@ -10,52 +10,56 @@
 namespace codonbayes {
 
 /// The branches that a traversal will visit, in batches that each have one generator.
-class BranchQueue {
- public:
+template <typename Real>
+struct BranchBatches {
   /// `wanted` chooses among the nodes, which come in preorder or its reverse.
   template <typename Wanted>
-  void start(const ClassTask& task, bool upwards, const Wanted& wanted) {
-    task_ = &task;
-    nodes_.clear();
-    lengths_.clear();
-    for (int step = 1; step < task.nodes(); ++step) {
-      const int node = upwards ? task.nodes() - step : step;
+  void start(const ClassTask<Real>& given, bool upwards, const Wanted& wanted) {
+    task = &given;
+    nodes.clear();
+    lengths.clear();
+    for (int step = 1; step < given.nodes(); ++step) {
+      const int node = upwards ? given.nodes() - step : step;
       if (!wanted(node)) continue;
-      nodes_.push_back(node);
-      lengths_.push_back(task.lengths[node]);
+      nodes.push_back(node);
+      lengths.push_back(given.lengths[node]);
     }
-    first_ = next_ = end_ = 0;
-    matrices_.reshape(TransitionSeries::kBatch, task.states() * task.tip_rows.stride());
+    first = next = end = 0;
   }
 
- protected:
   void open_batch();
-  [[nodiscard]] std::span<const double> batch_lengths() const { return {&lengths_[first_], &lengths_[0] + end_}; }
+  [[nodiscard]] std::span<const double> batch_lengths() const { return std::span(lengths).subspan(first, end - first); }
 
-  const ClassTask* task_ = nullptr;
-  std::vector<int> nodes_;
-  std::vector<double> lengths_;
-  int first_ = 0;  ///< Of the batch, as a place in `nodes_`.
-  int next_ = 0;
-  int end_ = 0;
-  DoubleMatrix matrices_;  ///< One in each row.
+  const ClassTask<Real>* task = nullptr;
+  std::vector<int> nodes;
+  std::vector<double> lengths;
+  int first = 0;  ///< Of the batch, as a place in `nodes`.
+  int next = 0;
+  int end = 0;
+  PaddedMatrix<Real> matrices;  ///< One in each row.
 };
 
-class TransitionQueue : public BranchQueue {
+template <typename Real>
+class TransitionQueue : BranchBatches<Real> {
  public:
+  using BranchBatches<Real>::start;
+
   /// The transition matrix of the next branch, which lasts until the next call.
-  const double* next();
+  const Real* take();
 };
 
-class GradientQueue : public BranchQueue {
+template <typename Real>
+class GradientQueue : BranchBatches<Real> {
  public:
+  using BranchBatches<Real>::start;
+
   /// A matrix of zeros, to which the caller adds the derivative by the next branch's transition matrix.
-  double* next(ClassGradient& gradient);
+  Real* take(ClassGradient& gradient);
   void finish(ClassGradient& gradient);
 
  private:
-  std::map<int, DoubleMatrix> sums_;  ///< By generator, while some of its branches are still to come.
-  DoubleMatrix spare_;
+  std::map<int, PaddedMatrix<Real>> sums_;  ///< By generator, while some of its branches are still to come.
+  PaddedMatrix<Real> spare_;
   std::vector<int> last_place_;  ///< By generator.
 };
 

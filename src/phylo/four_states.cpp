@@ -114,7 +114,7 @@ constexpr double kLift = 0x1p256;
 
 }  // namespace
 
-void FourStatePass::up(const ClassTask& task, double* log_likelihoods) {
+void FourStatePass::up(const ClassTask<double>& task, double* log_likelihoods) {
   nodes_.resize(task.nodes());
   transitions_.start(task, /*upwards=*/true, [](int /*node*/) { return true; });
   for (int node = task.nodes() - 1; node >= 0; --node) {
@@ -128,7 +128,7 @@ void FourStatePass::up(const ClassTask& task, double* log_likelihoods) {
       join_children(task, node);
       if (node == 0) break;
     }
-    const double* transition = transitions_.next();
+    const double* transition = transitions_.take();
     for (Four& row : rows.transition) {
       std::copy_n(transition, kNucleotides, row.begin());
       transition += DoubleMatrix::kPadding;
@@ -141,7 +141,7 @@ void FourStatePass::up(const ClassTask& task, double* log_likelihoods) {
     *log_likelihoods++ = std::log(at_root(task, row)) - (lifts.empty() ? 0 : lifts[row] * std::log(kLift));
 }
 
-void FourStatePass::join_children(const ClassTask& task, int node) {
+void FourStatePass::join_children(const ClassTask<double>& task, int node) {
   Rows& rows = nodes_[node];
   const std::vector<std::vector<int>>& below = task.block.row_below;
   for (int child = node + 1; child < task.end(node); child = task.end(child)) {
@@ -165,12 +165,12 @@ void FourStatePass::join_children(const ClassTask& task, int node) {
   }
 }
 
-double FourStatePass::at_root(const ClassTask& task, int row) const {
+double FourStatePass::at_root(const ClassTask<double>& task, int row) const {
   const Four& root = nodes_[0].foot[row];
   return std::inner_product(root.begin(), root.end(), task.mixture.frequencies.begin(), 0.0);
 }
 
-void FourStatePass::down(const ClassTask& task, const double* shares, ClassGradient& gradient) {
+void FourStatePass::down(const ClassTask<double>& task, const double* shares, ClassGradient& gradient) {
   gradients_.start(task, /*upwards=*/false, [](int /*node*/) { return true; });
   std::vector<int> open{0};
   posteriors_.resize(std::max<std::size_t>(posteriors_.size(), 1));
@@ -193,7 +193,7 @@ void FourStatePass::down(const ClassTask& task, const double* shares, ClassGradi
     posteriors_[depth].resize(rows.foot.size());
     const auto pull = HWY_DYNAMIC_DISPATCH(four_pull_kernel);
     pull(rows.transition, rows.foot.data(), rows.top.data(), posteriors_[depth - 1].data(), task.block.row_below[node],
-         posteriors_[depth], gradients_.next(gradient));
+         posteriors_[depth], gradients_.take(gradient));
     open.push_back(node);
   }
   gradients_.finish(gradient);

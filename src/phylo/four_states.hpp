@@ -15,9 +15,9 @@ struct alignas(32) Four : std::array<double, kNucleotides> {};
 class FourStatePass {
  public:
   /// Writes the log-likelihood of each pattern of the block.
-  void up(const ClassTask& task, double* log_likelihoods);
+  void up(const ClassTask<double>& task, double* log_likelihoods);
   /// Adds the gradient of the block, given how many sites of each pattern this class accounts for.
-  void down(const ClassTask& task, const double* shares, ClassGradient& gradient);
+  void down(const ClassTask<double>& task, const double* shares, ClassGradient& gradient);
 
  private:
   struct Rows {
@@ -27,13 +27,13 @@ class FourStatePass {
     std::vector<int> lifts;  ///< How often each row has been scaled up; empty if none has.
   };
 
-  void join_children(const ClassTask& task, int node);
-  [[nodiscard]] double at_root(const ClassTask& task, int row) const;
+  void join_children(const ClassTask<double>& task, int node);
+  [[nodiscard]] double at_root(const ClassTask<double>& task, int row) const;
 
   std::vector<Rows> nodes_;
   std::vector<std::vector<Four>> posteriors_;  ///< By depth.
-  TransitionQueue transitions_;
-  GradientQueue gradients_;
+  TransitionQueue<double> transitions_;
+  GradientQueue<double> gradients_;
 };
 
 }  // namespace codonbayes

@@ -1,17 +1,12 @@
 #include "codonbayes/phylo/mixture_likelihood.hpp"
 
 #include <algorithm>
-#include <bit>
 #include <cmath>
 #include <functional>
-#include <map>
-#include <numeric>
 
-#include "branch_queues.hpp"
+#include "class_pass.hpp"
 #include "codonbayes/numeric/parallel.hpp"
 #include "codonbayes/numeric/special.hpp"
-#include "dense_rows.hpp"
-#include "four_states.hpp"
 
 namespace codonbayes {
 namespace {
@@ -46,20 +41,6 @@ SparseRows allowed_states(const DoubleMatrix& tip_rows) {
   return allowed;
 }
 
-/// What a traversal needs only while it lasts. All on a thread share it, so it stays in the cache.
-struct PassScratch {
-  TransitionQueue transitions;
-  GradientQueue gradients;
-  DoubleMatrix foot;  ///< It is as quick to make again as to fetch.
-  DoubleMatrix balance;
-  std::vector<DoubleMatrix> posteriors;  ///< By depth.
-};
-
-PassScratch& pass_scratch() {
-  thread_local PassScratch scratch;
-  return scratch;
-}
-
 }  // namespace
 
 DoubleMatrix symbol_rows(const Alignment& alignment, const GeneticCode& code, std::span<const int> states) {
@@ -72,15 +53,19 @@ DoubleMatrix symbol_rows(const Alignment& alignment, const GeneticCode& code, st
   return rows;
 }
 
-/// A mixture in the terms of the traversals.
-struct MixtureLikelihood::Prepared {
-  void assign(const DenseMixture& mixture, const PruningTree& tree, const DoubleMatrix& tip_rows) {
-    if (states_of_symbol.rows() == 0) states_of_symbol = allowed_states(tip_rows);
-    lengths = tree.lengths(mixture.lengths);
-    longest.assign(mixture.generators.size(), 0);
-    for (const std::vector<int>& generator_of : mixture.generator_of) {
+/// A mixture in the terms of the traversals, and their memory.
+template <typename Real>
+struct MixtureLikelihood::Work {
+  explicit Work(const MixtureLikelihood& likelihood)
+      : owner(likelihood), states_of_symbol(allowed_states(likelihood.tip_rows_)) {}
+
+  void take(const DenseMixture& given) {
+    mixture = &given;
+    lengths = owner.tree_.lengths(given.lengths);
+    longest.assign(given.generators.size(), 0);
+    for (const std::vector<int>& generator_of : given.generator_of) {
       for (std::size_t node = 1; node < lengths.size(); ++node) {
-        double& most = longest[generator_of[tree.branch_class[node]]];
+        double& most = longest[generator_of[owner.tree_.branch_class[node]]];
         most = std::max(most, lengths[node]);
       }
     }
@@ -88,201 +73,51 @@ struct MixtureLikelihood::Prepared {
     series.assign(longest.size(), nullptr);
   }
 
-  void make_series(const DenseMixture& mixture, std::size_t generator) {
-    storage[generator].assign(mixture.generators[generator], longest[generator]);
+  void make_series(std::size_t generator) {
+    storage[generator].assign(mixture->generators[generator], longest[generator]);
     series[generator] = &storage[generator];
   }
 
+  [[nodiscard]] ClassTask<Real> task(const SubtreePatterns& block, int site_class) const {
+    return {owner.tree_, owner.tip_rows_, states_of_symbol, *mixture, lengths, series, block, site_class};
+  }
+
+  /// From the passes.
+  DenseGradient collect_gradient() {
+    const int states = static_cast<int>(mixture->frequencies.size());
+    DenseGradient all{std::vector<double>(states),
+                      std::vector<DoubleMatrix>(series.size()),
+                      {},
+                      std::vector<double>(mixture->lengths.size())};
+    for (ClassPass<Real>& pass : passes) {
+      add_to(all.frequencies, pass.gradient.by_frequency);
+      for (std::size_t node = 1; node < all.lengths.size(); ++node)
+        all.lengths[node] += pass.gradient.by_length[owner.tree_.node_of[node]];
+      for (auto& [generator, part] : pass.gradient.by_generator) {
+        DoubleMatrix& sums = all.generators[generator];
+        sums.rows() == 0 ? std::swap(sums, part) : add_to(sums.all(), part.all());
+      }
+    }
+    for (DoubleMatrix& sums : all.generators) {
+      if (sums.rows() == 0) sums.assign(states, states);
+    }
+    return all;
+  }
+
+  const MixtureLikelihood& owner;
   SparseRows states_of_symbol;
+  const DenseMixture* mixture = nullptr;
   std::vector<double> lengths;
   // By generator.
   std::vector<double> longest;
-  std::vector<TransitionSeries> storage;
-  std::vector<const TransitionSeries*> series;
-};
-
-/// The traversals for one class of sites. Classes that differ only on some branches are a family, whose first does the
-/// plain subtrees for all: it goes up before the others, and down after them.
-class MixtureLikelihood::Pass {
- public:
-  using Task = ClassTask;
-
-  /// Writes the log-likelihood of each pattern of the block. `first` is that of the family, which may be this.
-  void up(const Task& task, Pass& first, double* log_likelihoods) {
-    lends_ = false;
-    if (never_changes(task)) return at_constant_sites(task, log_likelihoods);
-    if (has_four_states(task)) return four_.up(task, log_likelihoods);
-    lender_ = first.lends_ ? &first : nullptr;
-    lends_ = true;
-    tops_.resize(task.nodes());
-    log_scales_.resize(task.nodes());
-    PassScratch& scratch = pass_scratch();
-    scratch.transitions.start(task, /*upwards=*/true, [&](int node) { return !borrows(task, node); });
-    for (int node = task.nodes() - 1; node >= 0; --node) {
-      if (borrows(task, node)) continue;
-      DoubleMatrix& top = tops_[node];
-      top.reshape(task.block.rows[node], task.states());
-      log_scales_[node].assign(top.rows(), 0);
-      if (task.is_tip(node)) {
-        push_tip(task.states_of_symbol, task.block.tip_symbol[node], scratch.transitions.next(), top);
-        continue;
-      }
-      multiply_children(task, node, node == 0 ? top : scratch.foot);
-      take_scales_of_children(task, node);
-      if (node > 0) multiply(across(scratch.foot), scratch.transitions.next(), top.stride(), top[0]);
-    }
-    at_root_.assign(tops_[0].rows(), 0);
-    DoubleMatrix frequencies(1, task.states());
-    std::ranges::copy(task.mixture.frequencies, frequencies[0]);
-    add_inner_products(frequencies[0], 1, tops_[0][0], tops_[0].rows(), frequencies.stride(), at_root_.data(), 0);
-    for (const int row : task.block.row_below[0]) *log_likelihoods++ = std::log(at_root_[row]) + log_scales_[0][row];
-  }
-
-  /// Adds the gradient of the block, given how many sites of each pattern this class accounts for.
-  void down(const Task& task, const double* shares) {
-    if (never_changes(task)) return add_constant_gradient(task, shares);
-    if (has_four_states(task)) return four_.down(task, shares, gradient);
-    auto& [transitions, gradients, foot, balance, posteriors] = pass_scratch();
-    transitions.start(task, /*upwards=*/false, [&](int node) { return !borrows(task, node) && !task.is_tip(node); });
-    gradients.start(task, /*upwards=*/false, [&](int node) { return !borrows(task, node); });
-    balance.assign(2, task.states());
-    for (int state = 0; state < task.states(); ++state)
-      balance[1][state] = 1 / (balance[0][state] = task.mixture.frequencies[state]);
-    posteriors.resize(std::max<std::size_t>(posteriors.size(), 1));
-    start_at_root(task, shares, posteriors[0]);
-    // The nodes on the way from the root that still have children to visit.
-    std::vector<int> open{0};
-    for (int node = 1; node < task.nodes(); ++node) {
-      while (task.end(open.back()) <= node) open.pop_back();
-      const std::size_t depth = open.size();
-      posteriors.resize(std::max(posteriors.size(), depth + 1));
-      DoubleMatrix& posterior = posteriors[depth];
-      posterior.reshape(task.block.rows[node], task.states());
-      gather_rows(posteriors[depth - 1], task.block.row_below[node], posterior);
-      if (borrows(task, node)) {
-        add_to(lender_->borrowed_.try_emplace(node, posterior.rows(), task.states()).first->second.all(),
-               posterior.all());
-        node = task.end(node) - 1;
-        continue;
-      }
-      if (auto borrowed = borrowed_.extract(node)) add_to(posterior.all(), borrowed.mapped().all());
-      if (task.is_tip(node)) {
-        pull_tip(task.states_of_symbol, task.block.tip_symbol[node], tops_[node], posterior, gradients.next(gradient));
-        continue;
-      }
-      multiply_children(task, node, foot);  // This spoils its scales, which are no longer needed.
-      pull_down(transitions.next(), balance, foot, tops_[node], posterior, gradients.next(gradient));
-      open.push_back(node);
-    }
-    gradients.finish(gradient);
-  }
-
-  ClassGradient gradient;
-
- private:
-  [[nodiscard]] bool borrows(const Task& task, int node) const {
-    return lender_ != nullptr && task.tree.is_plain[node];
-  }
-  [[nodiscard]] const Pass& holder(const Task& task, int node) const { return borrows(task, node) ? *lender_ : *this; }
-
-  static bool has_four_states(const Task& task) { return task.states() == kNucleotides; }
-
-  static bool never_changes(const Task& task) {
-    return std::ranges::all_of(task.mixture.generator_of[task.site_class],
-                               [&](int generator) { return task.all_series[generator]->never_changes(); });
-  }
-
-  static double frequency_of(const Task& task, CodonSet states) {
-    double sum = 0;
-    for (; states != 0; states &= states - 1) sum += task.mixture.frequencies[std::countr_zero(states)];
-    return sum;
-  }
-
-  void at_constant_sites(const Task& task, double* log_likelihoods) {
-    if (common_to_ != &task.block) find_common_states(task);
-    for (const int row : task.block.row_below[0])
-      *log_likelihoods++ = common_[row] == 0 ? -HUGE_VAL : std::log(frequency_of(task, common_[row]));
-  }
-
-  void find_common_states(const Task& task) {
-    std::vector<std::vector<CodonSet>> sets(task.nodes());
-    for (int node = task.nodes() - 1; node >= 0; --node) {
-      sets[node].assign(task.block.rows[node], task.is_tip(node) ? 0 : ~CodonSet{0});
-      for (std::size_t row = 0; row < task.block.tip_symbol[node].size(); ++row) {
-        for (int state = 0; state < task.tip_rows.columns(); ++state)
-          sets[node][row] |= CodonSet{task.tip_rows[task.block.tip_symbol[node][row]][state] > 0} << state;
-      }
-      for (int child = node + 1; child < task.end(node); child = task.end(child)) {
-        for (std::size_t row = 0; row < sets[node].size(); ++row)
-          sets[node][row] &= sets[child][task.block.row_below[child][row]];
-        sets[child] = std::vector<CodonSet>();
-      }
-    }
-    common_ = std::move(sets[0]);
-    common_to_ = &task.block;
-  }
-
-  void add_constant_gradient(const Task& task, const double* shares) {
-    for (const int row : task.block.row_below[0]) {
-      const double share = *shares++;
-      if (common_[row] == 0) continue;
-      const double slope = share / frequency_of(task, common_[row]);
-      for (CodonSet states = common_[row]; states != 0; states &= states - 1)
-        gradient.by_frequency[std::countr_zero(states)] += slope;
-    }
-  }
-
-  void multiply_children(const Task& task, int node, DoubleMatrix& foot) {
-    foot.reshape(task.block.rows[node], task.states());
-    const auto top_of = [&](int child) -> ChosenRows {
-      return {holder(task, child).tops_[child], task.block.row_below[child].data()};
-    };
-    const int second = task.end(node + 1);
-    for (int child = second; child < task.end(node); child = task.end(child))
-      multiply_rows(child == second ? top_of(node + 1) : ChosenRows{foot, nullptr}, top_of(child), foot,
-                    log_scales_[node]);
-  }
-
-  void take_scales_of_children(const Task& task, int node) {
-    for (int child = node + 1; child < task.end(node); child = task.end(child)) {
-      const std::vector<int>& below = task.block.row_below[child];
-      const std::vector<double>& log_scales = holder(task, child).log_scales_[child];
-      for (std::size_t row = 0; row < below.size(); ++row) log_scales_[node][row] += log_scales[below[row]];
-      if (!task.keeps_rows && task.tree.is_plain[child] == task.tree.is_plain[node]) tops_[child] = {};
-    }
-  }
-
-  void start_at_root(const Task& task, const double* shares, DoubleMatrix& posterior) {
-    DoubleMatrix scales(1, tops_[0].rows());
-    for (const int row : task.block.row_below[0]) scales[0][row] += *shares++ / at_root_[row];
-    posterior.reshape(tops_[0].rows(), task.states());
-    multiply(across(scales), tops_[0][0], posterior.stride(), posterior[0]);
-    add_to(gradient.by_frequency, posterior.row(0));
-    const double* const frequencies = pass_scratch().balance[0];
-    for (int row = 0; row < posterior.rows(); ++row) {
-      for (int state = 0; state < posterior.stride(); ++state)
-        posterior[row][state] = scales[0][row] * tops_[0][row][state] * frequencies[state];
-    }
-  }
-
-  std::vector<DoubleMatrix> tops_;  ///< By node: the rows at the top of its branch, or at the root.
-  std::vector<std::vector<double>> log_scales_;
-  std::vector<double> at_root_;  ///< The likelihood of each of its rows, but for the scale.
-  bool lends_ = false;
-  Pass* lender_ = nullptr;
-  std::map<int, DoubleMatrix> borrowed_;  ///< By node: the posteriors of the rest of the family at its top.
-  FourStatePass four_;
-  std::vector<CodonSet> common_;  ///< By row of the root: the states that all tips allow.
-  const SubtreePatterns* common_to_ = nullptr;
+  std::vector<TransitionSeries<Real>> storage;
+  std::vector<const TransitionSeries<Real>*> series;
+  std::vector<ClassPass<Real>> passes;  ///< One for each class of sites.
 };
 
 MixtureLikelihood::MixtureLikelihood(const Tree& tree, const std::vector<int>& branch_class, const Alignment& alignment,
                                      DoubleMatrix tip_rows, int classes, double share)
-    : tree_(tree, branch_class),
-      tip_rows_(std::move(tip_rows)),
-      patterns_(alignment),
-      passes_(classes),
-      latest_(std::make_unique<Prepared>()) {
+    : tree_(tree, branch_class), tip_rows_(std::move(tip_rows)), patterns_(alignment) {
   const int most = patterns_in_block(tree.size(), tip_rows_, classes, share);
   std::span<const int> rest = patterns_.first_site;
   for (std::size_t blocks = (rest.size() + most - 1) / most; blocks > 0; --blocks) {
@@ -293,11 +128,6 @@ MixtureLikelihood::MixtureLikelihood(const Tree& tree, const std::vector<int>& b
 
 MixtureLikelihood::~MixtureLikelihood() = default;
 
-ClassTask MixtureLikelihood::task_of(const DenseMixture& mixture, const Prepared& prepared,
-                                     const SubtreePatterns& block, int site_class) const {
-  return {tree_, tip_rows_, prepared.states_of_symbol, mixture, prepared.lengths, prepared.series, block, site_class};
-}
-
 std::vector<std::vector<int>> MixtureLikelihood::families(const DenseMixture& mixture) const {
   std::vector<std::vector<int>> all(mixture.generators.size());
   for (int one = 0; one < std::ssize(mixture.generator_of); ++one)
@@ -306,13 +136,26 @@ std::vector<std::vector<int>> MixtureLikelihood::families(const DenseMixture& mi
   return all;
 }
 
-double MixtureLikelihood::log_likelihood(const DenseMixture& mixture, DenseGradient* gradient) {
-  latest_->assign(mixture, tree_, tip_rows_);
-  parallel_for(mixture.generators.size(), [&](std::size_t generator) { latest_->make_series(mixture, generator); });
+double MixtureLikelihood::log_likelihood(const DenseMixture& mixture, DenseGradient* gradient, Arithmetic arithmetic) {
+  return arithmetic == Arithmetic::kDouble ? evaluate(mixture, in_doubles_, gradient)
+                                           : evaluate(mixture, in_floats_, gradient);
+}
+
+template <typename Real>
+double MixtureLikelihood::evaluate(const DenseMixture& mixture, std::unique_ptr<Work<Real>>& kept,
+                                   DenseGradient* gradient) {
+  if (!kept) kept = std::make_unique<Work<Real>>(*this);
+  Work<Real>& work = *kept;
+  work.take(mixture);
+  // Ranges flush denormal numbers, which single precision soon reaches.
+  parallel_ranges(static_cast<int>(work.series.size()), 1,
+                  [&](int generator, int /*end*/) { work.make_series(generator); });
   const int classes = static_cast<int>(mixture.weights.size());
   const int states = static_cast<int>(mixture.frequencies.size());
-  passes_.resize(classes);
-  for (Pass& pass : passes_) pass.gradient = {std::vector<double>(states), std::vector<double>(tree_.ends.size()), {}};
+  std::vector<ClassPass<Real>>& passes = work.passes;
+  passes.resize(classes);
+  for (ClassPass<Real>& pass : passes)
+    pass.gradient = {std::vector<double>(states), std::vector<double>(tree_.ends.size()), {}};
 
   const std::vector<std::vector<int>> kin = families(mixture);
   double total = 0;
@@ -322,9 +165,11 @@ double MixtureLikelihood::log_likelihood(const DenseMixture& mixture, DenseGradi
   const double* count = patterns_.counts.data();
   for (const SubtreePatterns& block : blocks_) {
     DoubleMatrix table(classes, static_cast<int>(block.row_below[0].size()));
-    const auto task = [&](int one) { return task_of(mixture, *latest_, block, one); };
-    parallel_for(kin.size(), [&](std::size_t family) {
-      for (const int one : kin[family]) passes_[one].up(task(one), passes_[kin[family].front()], table[one]);
+    const auto for_each_family = [&](const auto& visit) {
+      parallel_ranges(static_cast<int>(kin.size()), 1, [&](int family, int /*end*/) { visit(kin[family]); });
+    };
+    for_each_family([&](const std::vector<int>& family) {
+      for (const int one : family) passes[one].up(work.task(block, one), passes[family.front()], table[one]);
     });
     for (int pattern = 0; pattern < table.columns(); ++pattern, ++count) {
       double largest = -HUGE_VAL;
@@ -343,36 +188,24 @@ double MixtureLikelihood::log_likelihood(const DenseMixture& mixture, DenseGradi
       }
     }
     if (gradient == nullptr) continue;
-    parallel_for(kin.size(), [&](std::size_t family) {
+    for_each_family([&](const std::vector<int>& family) {
       // A fit often leaves a class with all but no weight.
       const auto is_idle = [&](int one) { return std::ranges::max(table.row(one)) < kNegligibleShare; };
-      if (std::ranges::all_of(kin[family], is_idle)) return;
-      for (auto one = kin[family].rbegin(); one != kin[family].rend(); ++one)
-        passes_[*one].down(task(*one), table[*one]);
+      if (std::ranges::all_of(family, is_idle)) return;
+      for (auto one = family.rbegin(); one != family.rend(); ++one)
+        passes[*one].down(work.task(block, *one), table[*one]);
     });
   }
   if (gradient == nullptr) return total;
 
-  *gradient = {std::vector<double>(states), std::vector<DoubleMatrix>(mixture.generators.size()), std::move(by_weight),
-               std::vector<double>(mixture.lengths.size())};
-  for (Pass& pass : passes_) {
-    add_to(gradient->frequencies, pass.gradient.by_frequency);
-    for (std::size_t node = 1; node < mixture.lengths.size(); ++node)
-      gradient->lengths[node] += pass.gradient.by_length[tree_.node_of[node]];
-    for (auto& [generator, part] : pass.gradient.by_generator) {
-      DoubleMatrix& sums = gradient->generators[generator];
-      sums.rows() == 0 ? std::swap(sums, part) : add_to(sums.all(), part.all());
-    }
-  }
-  for (DoubleMatrix& sums : gradient->generators) {
-    if (sums.rows() == 0) sums.assign(states, states);
-  }
+  *gradient = work.collect_gradient();
+  gradient->weights = std::move(by_weight);
   return total;
 }
 
 DoubleMatrix MixtureLikelihood::class_log_likelihoods(const DenseMixture& mixture) const {
-  Prepared prepared;
-  prepared.assign(mixture, tree_, tip_rows_);
+  Work<double> work(*this);
+  work.take(mixture);
   DoubleMatrix table(static_cast<int>(mixture.generator_of.size()), patterns_.size());
   const std::vector<std::vector<int>> kin = families(mixture);
   // A grid has many generators. One that only a family's plain subtrees use is made in its turn, in memory at hand.
@@ -382,21 +215,21 @@ DoubleMatrix MixtureLikelihood::class_log_likelihoods(const DenseMixture& mixtur
       is_shared[generator] = is_shared[generator] || generator != generator_of[tree_.commonest_class];
   }
   parallel_for(is_shared.size(), [&](std::size_t generator) {
-    if (is_shared[generator]) prepared.make_series(mixture, generator);
+    if (is_shared[generator]) work.make_series(generator);
   });
   parallel_for(kin.size(), [&](std::size_t family) {
-    std::vector<const TransitionSeries*> series = prepared.series;
+    std::vector<const TransitionSeries<double>*> series = work.series;
     if (const int own = mixture.generator_of[kin[family].front()][tree_.commonest_class]; !is_shared[own]) {
-      thread_local TransitionSeries passing;
-      passing.assign(mixture.generators[own], prepared.longest[own]);
+      thread_local TransitionSeries<double> passing;
+      passing.assign(mixture.generators[own], work.longest[own]);
       series[own] = &passing;
     }
-    Pass eldest;
-    Pass other;
+    ClassPass<double> eldest;
+    ClassPass<double> other;
     std::size_t first = 0;
     for (const SubtreePatterns& block : blocks_) {
       for (const int one : kin[family]) {
-        Pass::Task task = task_of(mixture, prepared, block, one);
+        ClassTask<double> task = work.task(block, one);
         task.all_series = series;
         task.keeps_rows = false;
         (one == kin[family].front() ? eldest : other).up(task, eldest, table[one] + first);

@@ -10,7 +10,7 @@ namespace codonbayes {
 std::vector<int> simulate_mixture(const Tree& tree, std::span<const int> branch_class, const DenseMixture& mixture,
                                   const StreamFamily& streams, std::size_t sites,
                                   const std::function<void(int, std::size_t, int)>& put) {
-  std::vector<TransitionSeries> series(mixture.generators.size());
+  std::vector<TransitionSeries<double>> series(mixture.generators.size());
   for (std::size_t place = 0; place < series.size(); ++place)
     series[place].assign(mixture.generators[place], std::ranges::max(mixture.lengths));
 

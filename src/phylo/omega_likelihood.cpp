@@ -64,10 +64,10 @@ DenseMixture OmegaLikelihood::as_dense(const OmegaProcess& process) const {
   return mixture;
 }
 
-double OmegaLikelihood::log_likelihood(const OmegaProcess& process, OmegaGradient* gradient) {
-  if (gradient == nullptr) return dense_.log_likelihood(as_dense(process), nullptr);
+double OmegaLikelihood::log_likelihood(const OmegaProcess& process, OmegaGradient* gradient, Arithmetic arithmetic) {
+  if (gradient == nullptr) return dense_.log_likelihood(as_dense(process), nullptr, arithmetic);
   DenseGradient dense;
-  const double value = dense_.log_likelihood(as_dense(process), &dense);
+  const double value = dense_.log_likelihood(as_dense(process), &dense, arithmetic);
 
   const std::vector<double>& omegas = process.classes.omegas;
   *gradient = {{},

@@ -41,7 +41,7 @@ BranchTransitions::BranchTransitions(const DensePart& part)
   const DenseMixture& mixture = part.mixture;
   const int states = static_cast<int>(mixture.frequencies.size());
   parallel_for(mixture.generators.size(), [&](std::size_t generator) {
-    TransitionSeries series;
+    TransitionSeries<double> series;
     series.assign(mixture.generators[generator], std::ranges::max(mixture.lengths));
     for (std::size_t place = 0; place < matrices_.size(); ++place) {
       const std::size_t node = place % nodes_;

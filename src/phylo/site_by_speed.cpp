@@ -73,7 +73,7 @@ double SiteBySpeed::log_likelihood(double speed) {
     for (double& time : times) time *= speed;
     // Adding exp(t Q) - I keeps the small probabilities of a short branch accurate.
     scale_by_decay(values_[0], times, modes_);
-    add_product(across(modes_), from_modes_[0], from_modes_.stride(), level.rows[0]);
+    products().add_product(across(modes_), from_modes_[0], from_modes_.stride(), level.rows[0]);
     for (int row = 0; row < level.rows.rows(); ++row) {
       double* const above = row_of_[level.parents[row]];
       const double* const top = level.rows[row];

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <type_traits>
 
 // With X = I + Q / rate and z = rate * t, exp(t Q) = exp(-z) (I_0(z) + 2 sum_k I_k(z) T_k(X)), for the modified Bessel
 // functions I_k and the Chebyshev polynomials T_k (Tal-Ezer and Kosloff 1984).
@@ -11,17 +12,19 @@ namespace codonbayes {
 namespace {
 
 /// Of the first weight that is left out, over that of the third power, which is the first to join all codons.
-constexpr double kSeriesTolerance = 1e-10;
+template <typename Real>
+constexpr double kSeriesTolerance = std::is_same_v<Real, float> ? 1e-6 : 1e-10;
 /// A branch with a larger z is halved until it has none, and its matrix is then squared as often.
 constexpr double kMostSeriesJumps = 24;
 constexpr int kMostSeriesTerms = 48;
 /// Keeps an impossible change positive, and its reciprocal finite.
-constexpr double kLeastProbability = 1e-60;
+template <typename Real>
+constexpr Real kLeastProbability = std::is_same_v<Real, float> ? 1e-17 : 1e-60;
 
-int series_terms(double jumps) {
+int series_terms(double jumps, double tolerance) {
   int terms = 3;
   // I_k / I_(k-1) is below both z / 2k and z / (z + k - 1).
-  for (double above = 1, below = kSeriesTolerance; above > below && terms < kMostSeriesTerms; above *= jumps) {
+  for (double above = 1, below = tolerance; above > below && terms < kMostSeriesTerms; above *= jumps) {
     ++terms;
     below *= std::max(2.0 * terms, jumps + terms - 1);
   }
@@ -32,11 +35,11 @@ int series_terms(double jumps) {
 struct SeriesWeights {
   SeriesWeights() = default;
 
-  explicit SeriesWeights(double jumps) {
+  SeriesWeights(double jumps, double tolerance) {
     for (; jumps > kMostSeriesJumps && std::isfinite(jumps); jumps /= 2) ++squarings;
-    terms = series_terms(jumps);
+    terms = series_terms(jumps, tolerance);
     // Miller's recurrence, on I_k over (z / 2)^k. Scaling to a sum of 1 keeps the sums of probabilities exact.
-    std::fill(values.begin() + terms, values.end(), 0);
+    values[terms] = 0;
     values[terms - 1] = 1;
     for (int k = terms - 1; k > 0; --k) values[k - 1] = k * values[k] + jumps * jumps / 4 * values[k + 1];
     double sum = values[0];
@@ -57,35 +60,40 @@ struct SeriesWeights {
   int squarings = 0;
 };
 
+template <typename Real>
 struct BatchWeights {
   BatchWeights(std::span<const double> lengths, double rate) : count(static_cast<int>(lengths.size())) {
     for (int one = 0; one < count; ++one) {
-      of[one] = SeriesWeights(rate * lengths[one]);
+      of[one] = SeriesWeights(rate * lengths[one], kSeriesTolerance<Real>);
       terms = std::max(terms, of[one].terms);
+    }
+    for (int one = 0; one < count; ++one) {
+      for (int k = 0; k < terms; ++k)
+        all[one * terms + k] = static_cast<Real>(k < of[one].terms ? of[one].values[k] : 0);
     }
   }
 
-  [[nodiscard]] Strided matrix() const {
-    static_assert(sizeof(SeriesWeights) % sizeof(double) == 0);
-    return {of[0].values.data(), count, terms, sizeof(SeriesWeights) / sizeof(double)};
-  }
+  [[nodiscard]] Strided<Real> matrix() const { return {all.data(), count, terms, terms}; }
 
   int count;
   int terms = 0;
-  std::array<SeriesWeights, TransitionSeries::kBatch> of;
+  std::array<SeriesWeights, kBranchBatch> of;
+  std::array<Real, std::size_t{kBranchBatch} * kMostSeriesTerms> all;
 };
 
 }  // namespace
 
-void TransitionSeries::assign(const DoubleMatrix& generator, double longest) {
+template <typename Real>
+void TransitionSeries<Real>::assign(const DoubleMatrix& generator, double longest) {
   states_ = generator.rows();
   rate_ = 0;
   for (int state = 0; state < states_; ++state) rate_ = std::max(rate_, -generator[state][state]);
   never_changes_ = rate_ == 0;
   if (never_changes_) rate_ = 1;
 
-  const std::ptrdiff_t stride = generator.stride();
-  terms_.reshape(series_terms(std::min(rate_ * longest, kMostSeriesJumps)), states_ * generator.stride());
+  const std::ptrdiff_t stride = Matrix(0, states_).stride();
+  terms_.reshape(series_terms(std::min(rate_ * longest, kMostSeriesJumps), kSeriesTolerance<Real>),
+                 static_cast<int>(states_ * stride));
   std::fill(terms_[0], terms_[2], 0);
   forward_.starts.resize(1);
   forward_.columns.clear();
@@ -99,59 +107,65 @@ void TransitionSeries::assign(const DoubleMatrix& generator, double longest) {
       const double stay = to == from ? 1 : 0;
       forward_.columns.push_back(to);
       forward_.values.push_back(2 * (stay + time * generator[from][to]));
-      backward_.values.push_back(2 * (terms_[1][from * stride + to] = stay + time * generator[to][from]));
+      backward_.values.push_back(2 * (stay + time * generator[to][from]));
+      terms_[1][from * stride + to] = static_cast<Real>(backward_.values.back() / 2);
     }
     forward_.starts.push_back(static_cast<int>(forward_.columns.size()));
   }
   backward_.starts = forward_.starts;
   backward_.columns = forward_.columns;
   for (int k = 2; k < terms_.rows(); ++k)
-    sparse_product(backward_, terms_[k - 1], stride, nullptr, terms_[k - 2], terms_[k]);
-  for (double& value : terms_.row(0)) value += kLeastProbability;
+    products<Real>().sparse_product(backward_, terms_[k - 1], stride, nullptr, terms_[k - 2], terms_[k]);
+  for (Real& value : terms_.row(0)) value += kLeastProbability<Real>;
 }
 
-void TransitionSeries::transitions(std::span<const double> lengths, double* matrices) const {
-  const BatchWeights weights(lengths, rate_);
-  multiply(weights.matrix(), terms_[0], size(), matrices);
+template <typename Real>
+void TransitionSeries<Real>::transitions(std::span<const double> lengths, Real* matrices) const {
+  const BatchWeights<Real> weights(lengths, rate_);
+  products<Real>().multiply(weights.matrix(), terms_[0], size(), matrices);
   for (int one = 0; one < weights.count; ++one, matrices += size()) {
     if (weights.of[one].squarings == 0) continue;
-    DoubleMatrix root(1, size());
+    Matrix root(1, size());
     for (int done = 0; done < weights.of[one].squarings; ++done) {
       std::copy_n(matrices, size(), root[0]);
-      multiply(square(root[0]), root[0], size() / states_, matrices);
+      products<Real>().multiply(square(root[0]), root[0], size() / states_, matrices);
     }
   }
 }
 
-DoubleMatrix TransitionSeries::transition(double length) const {
-  DoubleMatrix matrix(states_, states_);
+template <typename Real>
+PaddedMatrix<Real> TransitionSeries<Real>::transition(double length) const {
+  Matrix matrix(states_, states_);
   transitions({&length, 1}, matrix[0]);
   return matrix;
 }
 
-void TransitionSeries::pull_back_squarings(double length, int squarings, double* by_matrix) const {
-  std::vector<DoubleMatrix> roots(squarings);
+template <typename Real>
+void TransitionSeries<Real>::pull_back_squarings(double length, int squarings, Real* by_matrix) const {
+  std::vector<Matrix> roots(squarings);
   roots[0] = transition(std::ldexp(length, -squarings));
   for (int done = 1; done < squarings; ++done) multiply(roots[done - 1], roots[done - 1], roots[done]);
-  DoubleMatrix by_root(states_, states_);
+  Matrix by_root(states_, states_);
   const std::ptrdiff_t stride = by_root.stride();
   for (; !roots.empty(); roots.pop_back()) {
-    multiply(across(roots.back()).transposed(), by_matrix, stride, by_root[0]);
-    add_inner_products(by_matrix, states_, roots.back()[0], states_, stride, by_root[0], stride);
+    products<Real>().multiply(across(roots.back()).transposed(), by_matrix, stride, by_root[0]);
+    products<Real>().add_inner_products(by_matrix, states_, roots.back()[0], states_, stride, by_root[0], stride);
     std::ranges::copy(by_root.all(), by_matrix);
   }
 }
 
-void TransitionSeries::pull_back(std::span<const double> lengths, double* by_matrices, double* by_lengths,
-                                 DoubleMatrix& sums) const {
-  const BatchWeights weights(lengths, rate_);
+template <typename Real>
+void TransitionSeries<Real>::pull_back(std::span<const double> lengths, Real* by_matrices, double* by_lengths,
+                                       Matrix& sums) const {
+  const BatchWeights<Real> weights(lengths, rate_);
   for (int one = 0; one < weights.count; ++one) {
     if (const int squarings = weights.of[one].squarings; squarings > 0)
       pull_back_squarings(lengths[one], squarings, by_matrices + static_cast<std::ptrdiff_t>(one) * size());
   }
-  std::array<double, static_cast<std::size_t>(kBatch) * kMostSeriesTerms> by_weight;
+  decltype(weights.all) by_weight;
   std::fill_n(by_weight.begin(), weights.count * weights.terms, 0);
-  add_inner_products(by_matrices, weights.count, terms_[0], weights.terms, size(), by_weight.data(), weights.terms);
+  products<Real>().add_inner_products(by_matrices, weights.count, terms_[0], weights.terms, size(), by_weight.data(),
+                                      weights.terms);
   for (int one = 0; one < weights.count; ++one) {
     double by_jumps = 0;
     for (int k = 0; k < weights.of[one].terms; ++k)
@@ -159,17 +173,19 @@ void TransitionSeries::pull_back(std::span<const double> lengths, double* by_mat
     by_lengths[one] = std::ldexp(rate_ * by_jumps, -weights.of[one].squarings);
   }
   if (sums.rows() < weights.terms) sums.reshape(weights.terms, size());
-  add_product(weights.matrix().transposed(), by_matrices, size(), sums[0]);
+  products<Real>().add_product(weights.matrix().transposed(), by_matrices, size(), sums[0]);
 }
 
 // The recurrence T_(k+1) = 2 X T_k - T_(k-1) in reverse.
-void TransitionSeries::add_generator_gradient(DoubleMatrix& sums, DoubleMatrix& by_generator) const {
-  const std::ptrdiff_t stride = by_generator.stride();
+template <typename Real>
+void TransitionSeries<Real>::add_generator_gradient(Matrix& sums, DoubleMatrix& by_generator) const {
+  const std::ptrdiff_t stride = size() / states_;
   const int last = sums.rows() - 1;
   std::vector<double> by_entry(backward_.values.size());
   for (int k = last; k > 1; --k) {
-    add_inner_products(backward_, sums[k], terms_[k - 1], stride, by_entry.data());
-    sparse_product(forward_, sums[k], stride, sums[k - 1], k < last ? sums[k + 1] : nullptr, sums[k - 1]);
+    products<Real>().add_sparse_inner_products(backward_, sums[k], terms_[k - 1], stride, by_entry.data());
+    products<Real>().sparse_product(forward_, sums[k], stride, sums[k - 1], k < last ? sums[k + 1] : nullptr,
+                                    sums[k - 1]);
   }
   for (int to = 0; to < states_; ++to) {
     for (int entry = backward_.starts[to]; entry < backward_.starts[to + 1]; ++entry) {
@@ -178,5 +194,8 @@ void TransitionSeries::add_generator_gradient(DoubleMatrix& sums, DoubleMatrix& 
     }
   }
 }
+
+template class TransitionSeries<float>;
+template class TransitionSeries<double>;
 
 }  // namespace codonbayes

@@ -10,13 +10,16 @@
 
 namespace codonbayes {
 
+/// The most branches that are worked on at once, which then share the cost of reading the polynomials.
+inline constexpr int kBranchBatch = 6;
+
 /// The transition matrices of a reversible Q with up to 64 states, as weighted sums of the Chebyshev polynomials of
 /// I + Q / (the fastest exit rate). A codon has few neighbours, so the polynomials cost much less than an
 /// eigendecomposition, and a usual branch needs about ten of them in place of a product of 61 terms.
+template <typename Real>
 class TransitionSeries {
  public:
-  /// The most branches that are worked on at once, which then share the cost of reading the polynomials.
-  static constexpr int kBatch = 6;
+  using Matrix = PaddedMatrix<Real>;
 
   /// Serves branches up to the `longest`.
   void assign(const DoubleMatrix& generator, double longest);
@@ -26,25 +29,25 @@ class TransitionSeries {
   [[nodiscard]] int size() const { return terms_.stride(); }
 
   /// Writes a matrix for each of a batch of lengths, one after another. All entries and their padding are positive.
-  void transitions(std::span<const double> lengths, double* matrices) const;
-  [[nodiscard]] DoubleMatrix transition(double length) const;
+  void transitions(std::span<const double> lengths, Real* matrices) const;
+  [[nodiscard]] Matrix transition(double length) const;
 
   /// From the derivatives by the entries of a batch of matrices, which it spoils, writes those by their lengths and
   /// adds to `sums`, which starts without rows.
-  void pull_back(std::span<const double> lengths, double* by_matrices, double* by_lengths, DoubleMatrix& sums) const;
+  void pull_back(std::span<const double> lengths, Real* by_matrices, double* by_lengths, Matrix& sums) const;
   /// From the `sums`, which it spoils, adds the derivative by each entry of Q that is on the diagonal or not 0.
-  void add_generator_gradient(DoubleMatrix& sums, DoubleMatrix& by_generator) const;
+  void add_generator_gradient(Matrix& sums, DoubleMatrix& by_generator) const;
 
  private:
-  [[nodiscard]] Strided square(const double* matrix) const { return {matrix, states_, states_, size() / states_}; }
-  void pull_back_squarings(double length, int squarings, double* by_matrix) const;
+  [[nodiscard]] Strided<Real> square(const Real* matrix) const { return {matrix, states_, states_, size() / states_}; }
+  void pull_back_squarings(double length, int squarings, Real* by_matrix) const;
 
   int states_ = 0;
   double rate_ = 1;
   bool never_changes_ = true;
   SparseRows forward_;   ///< Twice I + Q / rate.
   SparseRows backward_;  ///< Its transpose.
-  DoubleMatrix terms_;   ///< Each row is a whole polynomial of that transpose.
+  Matrix terms_;         ///< Each row is a whole polynomial of that transpose.
 };
 
 }  // namespace codonbayes

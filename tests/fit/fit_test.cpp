@@ -76,6 +76,32 @@ TEST(OmegaObjective, GradientsMatchFiniteDifferences) {
   expect_exact_gradient("fmutsel0", {{"fitness", std::string("estimated")}});
 }
 
+TEST(OmegaObjective, RoughValuesAreNearTheExactOnes) {
+  // So many taxa differ that single precision must scale its rows.
+  std::vector<int> parents;
+  for (int tip = 0; tip < 40; ++tip) parents.insert(parents.end(), 2, 2 * tip);
+  Tree ladder = tree_from_parents(parents, std::vector(parents.size(), 1.0));
+  ladder.nodes[5].mark = 1;
+  const Arrays values{{"kappa", {3}}, {"omega", {0.5}}};
+  const Dataset large =
+      model_named("m0").simulate(analysis_of("m0", {GeneticCode(), gaps_for(ladder, 60), ladder}, {}, values), 1).data;
+  for (const Dataset& data : {small_gene(), large}) {
+    const auto objective = objective_of("branch-site-a", data);
+    Estimates estimates = objective->estimates_at(objective->point_at({}));
+    estimates.lengths[2] = 30;
+    estimates.lengths[3] = 1e-9;
+    const Point point = objective->point_at(estimates);
+    Point exact(point.size());
+    const double value = objective->log_likelihood(point, exact);
+    on_every_target([&] {
+      Point rough(point.size());
+      EXPECT_NEAR(objective->rough_log_likelihood(point, rough).value_or(0), value, 1e-6 * -value);
+      for (std::size_t place = 0; place < point.size(); ++place)
+        EXPECT_NEAR(rough[place], exact[place], 1e-3 * (1 + std::abs(exact[place]))) << "coordinate " << place;
+    });
+  }
+}
+
 TEST(OmegaObjective, EveryNullIsASpecialCaseOfItsAlternative) {
   const Dataset data = simulated("m0", {{"omega", {0.5}}}, 40);
   const Settings settings{{"fitness", std::string("estimated")}};

@@ -3,6 +3,7 @@
 #include <functional>
 #include <map>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -54,6 +55,10 @@ class Objective {
   [[nodiscard]] virtual std::vector<Interval> bounds() const = 0;
   /// Fills `gradient` unless it is empty.
   virtual double log_likelihood(const Point& point, std::span<double> gradient) = 0;
+  /// The same to about seven digits, or not finite, for less work. None if the objective has no such form.
+  virtual std::optional<double> rough_log_likelihood(const Point& /*point*/, std::span<double> /*gradient*/) {
+    return {};
+  }
   [[nodiscard]] virtual Information information(const Point& point) const = 0;
   /// The coordinates among which the second derivatives come all at once, for the cost of a few dozen gradients.
   [[nodiscard]] virtual std::vector<bool> in_partial_hessian(const Point& point) const {

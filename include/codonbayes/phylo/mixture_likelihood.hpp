@@ -10,7 +10,8 @@
 
 namespace codonbayes {
 
-struct ClassTask;
+/// Single precision costs about half as much. It gives seven digits, or on extreme input a value that is not finite.
+enum class Arithmetic { kDouble, kSingle };
 
 /// Classes of sites on one tree, each with a rate matrix on each class of branches. All matrices are reversible, with
 /// the same positive frequencies of up to 64 states.
@@ -49,7 +50,8 @@ class MixtureLikelihood {
   [[nodiscard]] const SitePatterns& patterns() const { return patterns_; }
 
   /// One pass up the tree and, for a gradient, one down.
-  double log_likelihood(const DenseMixture& mixture, DenseGradient* gradient);
+  double log_likelihood(const DenseMixture& mixture, DenseGradient* gradient,
+                        Arithmetic arithmetic = Arithmetic::kDouble);
 
   /// A row for each class, with the log-likelihood of each pattern. The weights are not read.
   [[nodiscard]] DoubleMatrix class_log_likelihoods(const DenseMixture& mixture) const;
@@ -59,11 +61,11 @@ class MixtureLikelihood {
   [[nodiscard]] DoubleMatrix expected_changes(const DenseMixture& mixture, std::span<const DoubleMatrix> kinds) const;
 
  private:
-  class Pass;
-  struct Prepared;
+  template <typename Real>
+  struct Work;
 
-  [[nodiscard]] ClassTask task_of(const DenseMixture& mixture, const Prepared& prepared, const SubtreePatterns& block,
-                                  int site_class) const;
+  template <typename Real>
+  double evaluate(const DenseMixture& mixture, std::unique_ptr<Work<Real>>& kept, DenseGradient* gradient);
   /// The classes of sites, grouped by their generator on the commonest class of branches.
   [[nodiscard]] std::vector<std::vector<int>> families(const DenseMixture& mixture) const;
 
@@ -71,8 +73,9 @@ class MixtureLikelihood {
   DoubleMatrix tip_rows_;
   SitePatterns patterns_;
   std::vector<SubtreePatterns> blocks_;  ///< Runs of patterns, short enough to bound the memory.
-  std::vector<Pass> passes_;             ///< One for each class of sites.
-  std::unique_ptr<Prepared> latest_;
+  // Each is made when it is first needed.
+  std::unique_ptr<Work<double>> in_doubles_;
+  std::unique_ptr<Work<float>> in_floats_;
 };
 
 }  // namespace codonbayes

@@ -43,7 +43,8 @@ class OmegaLikelihood {
   /// By state.
   [[nodiscard]] const std::vector<int>& codons() const { return codons_; }
   [[nodiscard]] DenseMixture as_dense(const OmegaProcess& process) const;
-  double log_likelihood(const OmegaProcess& process, OmegaGradient* gradient);
+  double log_likelihood(const OmegaProcess& process, OmegaGradient* gradient,
+                        Arithmetic arithmetic = Arithmetic::kDouble);
   /// A row for each class of sites, with the log-likelihood of each pattern.
   [[nodiscard]] DoubleMatrix class_log_likelihoods(const OmegaProcess& process) const;
   /// By pattern, averaged over the classes of sites by their posterior probabilities.
