@@ -173,6 +173,17 @@ Summit climb(Objective& objective, const Point& start, const Summit& to_beat, do
   return Climb(objective, start).run(to_beat, tolerance);
 }
 
+Point away_from_bounds(const Objective& objective, Point point) {
+  const std::vector<Interval> bounds = objective.bounds();
+  const Vector information = Metric(objective.information(point)).diagonal();
+  for (std::size_t place = 0; place < point.size(); ++place) {
+    const auto [lower, upper] = bounds[place];
+    const double margin = std::min(1 / std::sqrt(information[place]), (upper - lower) / 3);
+    point[place] = std::clamp(point[place], lower + margin, upper - margin);
+  }
+  return point;
+}
+
 double expected_gain(const Objective& objective, const Point& point, std::span<const double> gradient) {
   const std::vector<Interval> bounds = objective.bounds();
   const Vector information = Metric(objective.information(point)).diagonal();

@@ -15,6 +15,17 @@ constexpr double kTolerance = 1e-4;
 constexpr double kPilotTolerance = 0.5;
 constexpr double kUnconverged = 0.01;
 
+/// Where this many parameters for each start end at a bound, some are often held there only by each other.
+constexpr int kManyAtBounds = 25;
+
+int count_at_bounds(const Objective& objective, const Point& point) {
+  const std::vector<Interval> bounds = objective.bounds();
+  int count = 0;
+  for (std::size_t place = 0; place < point.size(); ++place)
+    count += static_cast<int>(std::min(point[place] - bounds[place].lower, bounds[place].upper - point[place]) < 1e-9);
+  return count;
+}
+
 const Fit* fit_of(const std::string& model, std::span<const Fit> fits) {
   const auto found = std::ranges::find(fits, model, &Fit::model);
   return found == fits.end() ? nullptr : &*found;
@@ -53,11 +64,14 @@ Estimates maximise(Objective& objective, std::span<const Fit> earlier, std::span
     if (best.point.empty() || summit.log_likelihood > best.log_likelihood) best = std::move(summit);
   };
 
-  for (NamedValues& values : objective.starts(shared.values)) {
+  std::vector<NamedValues> starts = objective.starts(shared.values);
+  for (NamedValues& values : starts) {
     values.insert(shared.values.begin(), shared.values.end());
     try_from(
         objective.point_at({values, best.point.empty() ? shared.lengths : objective.estimates_at(best.point).lengths}));
   }
+  if (count_at_bounds(objective, best.point) >= kManyAtBounds * std::ssize(starts))
+    try_from(away_from_bounds(objective, best.point));
   for (const Nesting& nesting : nestings) {
     const Fit* const null = fit_of(nesting.null, earlier);
     if (null == nullptr || null->log_likelihood <= best.log_likelihood) continue;
