@@ -137,8 +137,9 @@ std::vector<std::vector<int>> MixtureLikelihood::families(const DenseMixture& mi
 }
 
 double MixtureLikelihood::log_likelihood(const DenseMixture& mixture, DenseGradient* gradient, Arithmetic arithmetic) {
-  return arithmetic == Arithmetic::kDouble ? evaluate(mixture, in_doubles_, gradient)
-                                           : evaluate(mixture, in_floats_, gradient);
+  if (arithmetic == Arithmetic::kSingle) return evaluate(mixture, in_floats_, gradient);
+  in_floats_.reset();  // Its climb has ended, and the rest of the fit can use the memory.
+  return evaluate(mixture, in_doubles_, gradient);
 }
 
 template <typename Real>
