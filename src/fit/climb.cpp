@@ -27,6 +27,8 @@ constexpr double kLeap = 5;
 constexpr double kStalled = 0.02;
 /// Also a squared distance in standard errors. A step that gains less and ends nearer is bound for the known summit.
 constexpr double kSameSummit = 1;
+/// A climb with a finer tolerance ends on exact values.
+constexpr double kRoughTolerance = 0.1;
 
 /// The usual error of a rough log-likelihood, as a share of it.
 constexpr double kRoughness = 2e-8;
@@ -63,7 +65,7 @@ class Climb {
       if (here_.value < to_beat.log_likelihood && promise < kSameSummit && leads_to(to_beat, step)) break;
       const bool has_arrived = promise < tolerance * 1e-3 || (promise < tolerance / 10 && gain < 3 * tolerance);
       const bool is_blurred = promise < error() && here_.value + kLeap > to_beat.log_likelihood;
-      if ((is_blurred || (has_arrived && error() > tolerance / 10)) && refine()) continue;
+      if ((is_blurred || (has_arrived && tolerance < kRoughTolerance)) && refine()) continue;
       if (has_arrived) break;
 
       std::optional<Place> next = search_along(step);

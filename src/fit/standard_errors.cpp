@@ -246,7 +246,8 @@ std::vector<double> standard_errors(Objective& objective, const Point& maximum, 
   Curvature curvature(objective, maximum, gradient);
   const std::vector<Vector> slopes = curvature.sensitivities();
   const std::size_t by_gradients = std::ranges::count(objective.in_partial_hessian(maximum), false);
-  if (slopes.size() > by_gradients + kPartialHessianCost && maximum.size() < 3 * slopes.size()) {
+  if (std::min(slopes.size(), maximum.size()) > by_gradients + kPartialHessianCost &&
+      maximum.size() < 3 * slopes.size()) {
     curvature.errors_by_hessian(slopes, errors);
   } else {
     curvature.errors_by_krylov(slopes, errors);

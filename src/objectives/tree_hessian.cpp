@@ -97,6 +97,8 @@ void TreeObjective::add_hessian_rows(std::size_t part, const Point& point, const
 }
 
 std::vector<bool> TreeObjective::in_partial_hessian(const Point& point) const {
+  // Gradients of nucleotides have kernels of their own, and one for each branch is quicker than this.
+  if (data_.whole.alignment.alphabet == Alphabet::kNucleotide) return std::vector<bool>(point.size());
   std::vector<bool> is_in(first_rate_ + free_rates());
   is_in.resize(point.size(), true);
   for (std::size_t part = 0; part < data_.parts.size(); ++part) {

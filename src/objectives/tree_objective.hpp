@@ -22,7 +22,7 @@ class TreeObjective : public TreeModel {
   double log_likelihood(const Point& point, std::span<double> gradient) final;
   std::optional<double> rough_log_likelihood(const Point& point, std::span<double> gradient) final;
   [[nodiscard]] Information information(const Point& point) const final;
-  /// The lengths, and the `branch_parameters`.
+  /// The lengths and the `branch_parameters`, unless the model is of nucleotides.
   [[nodiscard]] std::vector<bool> in_partial_hessian(const Point& point) const final;
   [[nodiscard]] std::vector<Point> partial_hessian(const Point& point) final;
   [[nodiscard]] Point point_at(const Estimates& estimates) const final;

@@ -19,6 +19,8 @@ namespace {
 
 /// The values of a run of patterns, which go through the tree together.
 constexpr int kValuesInRun = 960;
+/// The runs whose first derivatives are held at once.
+constexpr int kRunsInBlock = 50;
 
 /// A branch's transition matrix and its derivatives.
 struct BranchMatrices {
@@ -203,6 +205,21 @@ class CurvaturePass {
   DoubleMatrix rows_;
 };
 
+/// Takes the lower triangle from the second derivatives of the likelihood to those of its logarithm.
+void subtract_squares(const DoubleMatrix& scores, std::span<const double> counts, DoubleMatrix& curvature) {
+  constexpr int kRows = 12;
+  DoubleMatrix less(kRows, scores.columns());
+  for (int first = 0; first < scores.rows(); first += kRows) {
+    const int rows = std::min(kRows, scores.rows() - first);
+    for (int row = 0; row < rows; ++row) {
+      for (int pattern = 0; pattern < scores.columns(); ++pattern)
+        less[row][pattern] = -scores[first + row][pattern] / counts[pattern];
+    }
+    products().add_inner_products(less[0], rows, scores[0], first + rows, scores.stride(), curvature[first],
+                                  curvature.stride());
+  }
+}
+
 }  // namespace
 
 DoubleMatrix branch_curvature(const Tree& tree, const Alignment& alignment, const DoubleMatrix& tip_rows,
@@ -225,24 +242,21 @@ DoubleMatrix branch_curvature(const Tree& tree, const Alignment& alignment, cons
   const int size = tree.size() * parameters.kinds();
   const int run = kValuesInRun / tip_rows.stride();
   DoubleMatrix curvature(size, size);
-  DoubleMatrix scores(size, patterns.size());
-  for (int one = 0; one < classes; ++one) {
-    CurvaturePass pass(tree, parameters, one);
-    for (int first = 0; first < patterns.size(); first += run) {
-      const int count = std::min(run, patterns.size() - first);
-      pass.add(alignment, tip_rows, std::span(patterns.first_site).subspan(first, count),
-               shares.row(one).subspan(first, count), scores[0] + first, scores.stride(), curvature);
+  for (int start = 0; start < patterns.size(); start += kRunsInBlock * run) {
+    DoubleMatrix scores(size, std::min(kRunsInBlock * run, patterns.size() - start));
+    for (int one = 0; one < classes; ++one) {
+      CurvaturePass pass(tree, parameters, one);
+      for (int first = 0; first < scores.columns(); first += run) {
+        const int count = std::min(run, scores.columns() - first);
+        pass.add(alignment, tip_rows, std::span(patterns.first_site).subspan(start + first, count),
+                 shares.row(one).subspan(start + first, count), scores[0] + first, scores.stride(), curvature);
+      }
     }
+    subtract_squares(scores, std::span(patterns.counts).subspan(start), curvature);
   }
   for (int row = 0; row < size; ++row) {
     for (int column = 0; column < row; ++column) curvature[column][row] = curvature[row][column];
   }
-  // From the second derivatives of the likelihood to those of its logarithm.
-  DoubleMatrix less = scores;
-  for (int row = 0; row < size; ++row) {
-    for (int pattern = 0; pattern < patterns.size(); ++pattern) less[row][pattern] /= -patterns.counts[pattern];
-  }
-  products().add_inner_products(scores[0], size, less[0], size, scores.stride(), curvature[0], curvature.stride());
   return curvature;
 }
 

@@ -189,14 +189,16 @@ void expect_exact_hessian(const std::string& model, const Dataset& data, const S
 }
 
 TEST(TreeObjective, PartialHessiansMatchFiniteDifferences) {
-  const Dataset codons = drawn("m1a", blank("m1a", seven_tips(), 60, 2));
+  const Dataset codons = drawn("m1a", blank("m1a", seven_tips(), 30, 2));
   expect_exact_hessian("free-ratio", codons, {{"separate", "rates"s}, {"synonymous-classes", 2L}}, 10 + 10);
   expect_exact_hessian("branch", codons, {{"separate", "all,lengths"s}}, 2 * (2 + 10));
   expect_exact_hessian("branch-site-a", codons, {{"clock", "local"s}}, 1 + 5);
 
-  Dataset dna = untidy("gtr", 900, 3);
-  dna.calibrations = {{5, 19, 21}, {9, 7, 9}};
-  on_every_target([&] { expect_exact_hessian("tn93", dna, with(kMixed, {{"clock", "global"s}}), 1 + 3); });
+  Dataset protein = untidy("lg", 60, 3);
+  protein.calibrations = {{5, 19, 21}, {9, 7, 9}};
+  on_every_target([&] { expect_exact_hessian("lg", protein, with(kMixed, {{"clock", "global"s}}), 1 + 3); });
+  // Its patterns fill more than one block.
+  expect_exact_hessian("m0", drawn("m0", blank("m0", seven_tips(), 2000)), {{"clock", "global"s}}, 5);
 }
 
 TEST(SequenceLikelihood, KeepsItsRangeOnALargeTree) {
