@@ -14,7 +14,8 @@
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "allocation.cpp"
 #include <hwy/foreach_target.h>
-// The next header is read once for each target, so it follows foreach_target.h.
+// The next headers are read once for each target, so they follow foreach_target.h.
+#include <hwy/contrib/math/math-inl.h>
 #include <hwy/highway.h>
 
 HWY_BEFORE_NAMESPACE();
@@ -114,6 +115,26 @@ void allocate_sites(const SiteStatistics& sites, std::span<const int> chosen, co
   }
 }
 
+double sum_over_columns(const SiteStatistics& sites, std::span<const int> chosen, const FloatMatrix& table,
+                        const float* log_weights, std::span<const int> allocation) {
+  const Floats d;
+  const int columns = columns_in_vectors(table);
+  FloatMatrix scores(1, columns);
+  double sum = 0;
+  for (const int site : chosen) {
+    if (log_weights[allocation[site]] == kClosed) {
+      for (const auto [row, value] : sites.of(site)) sum += value * table[row][allocation[site]];
+      continue;
+    }
+    const Vector best = hn::MaxOfLanes(d, score_all(sites.of(site), table, log_weights, columns, scores[0]));
+    Vector total = hn::Zero(d);
+    for (int column = 0; column < columns; column += kLanes)
+      total += hn::Exp(d, hn::Max(hn::Load(d, scores[0] + column) - best, hn::Set(d, -60.0F)));
+    sum += hn::GetLane(best) + std::log(hn::GetLane(hn::SumOfLanes(d, total)));
+  }
+  return sum;
+}
+
 void allocate_rates(std::span<const RateStatistic> sites, const FloatMatrix& table, const float* log_weights,
                     Stream& stream, std::span<int> allocation) {
   const int columns = columns_in_vectors(table);
@@ -184,10 +205,13 @@ HWY_AFTER_NAMESPACE();
 namespace codonbayes {
 
 HWY_EXPORT(allocate_sites);
+HWY_EXPORT(sum_over_columns);
 HWY_EXPORT(allocate_rates);
 HWY_EXPORT(allocate_sites_and_classes);
 
 namespace {
+
+constexpr int kSitesAtATime = 256;
 
 FloatMatrix pad(std::span<const float> log_weights) {
   FloatMatrix padded(1, static_cast<int>(log_weights.size()));
@@ -200,7 +224,6 @@ FloatMatrix pad(std::span<const float> log_weights) {
 /// cache lines from each other.
 template <typename Body>
 void in_pieces(const SiteStatistics& sites, const StreamFamily& streams, std::span<int> allocation, const Body& body) {
-  constexpr int kSitesAtATime = 256;
   sites.require_fresh();
   const std::span<const int> order = sites.like_sites_together();
   std::vector<int> columns(order.size());
@@ -226,6 +249,18 @@ void draw_allocation(const SiteStatistics& sites, const FloatMatrix& table, std:
   in_pieces(sites, streams, allocation, [&](std::span<const int> chosen, std::span<int> columns, Stream& stream) {
     HWY_DYNAMIC_DISPATCH(allocate_sites)(sites, chosen, table, padded[0], stream, columns);
   });
+}
+
+double log_density_over_allocations(const SiteStatistics& sites, const FloatMatrix& table,
+                                    std::span<const float> log_weights, std::span<const int> allocation) {
+  sites.require_fresh();
+  const FloatMatrix padded = pad(log_weights);
+  std::vector<double> sums(sites.sites() / kSitesAtATime + 1);
+  parallel_ranges(sites.sites(), kSitesAtATime, [&](int begin, int end) {
+    const auto chosen = sites.like_sites_together().subspan(begin, end - begin);
+    sums[begin / kSitesAtATime] = HWY_DYNAMIC_DISPATCH(sum_over_columns)(sites, chosen, table, padded[0], allocation);
+  });
+  return std::accumulate(sums.begin(), sums.end(), 0.0);
 }
 
 void draw_allocation(std::span<const RateStatistic> sites, std::span<const double> factors,

@@ -13,8 +13,12 @@ namespace codonbayes {
 void draw_allocation(const SiteStatistics& sites, const FloatMatrix& table, std::span<const float> log_weights,
                      const StreamFamily& streams, std::span<int> allocation);
 
-/// The same, together with a choice for each site between its class of omega and another one. A high omega with a sharp
-/// profile can explain what a low one does with a mild profile, and neither can change alone.
+/// The log density of the histories, summed over all that `draw_allocation` chooses among.
+[[nodiscard]] double log_density_over_allocations(const SiteStatistics& sites, const FloatMatrix& table,
+                                                  std::span<const float> log_weights, std::span<const int> allocation);
+
+/// As `draw_allocation`, together with a choice for each site between its class of omega and another one. A high omega
+/// with a sharp profile can explain what a low one does with a mild profile, and neither can change alone.
 void draw_allocation_and_classes(const SiteStatistics& sites, const FloatMatrix& table,
                                  std::span<const float> log_weights, OmegaChoice omegas, const StreamFamily& streams,
                                  std::span<int> allocation);

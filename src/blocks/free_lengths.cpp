@@ -1,8 +1,10 @@
 #include "codonbayes/blocks/free_lengths.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "length_prior.hpp"
+#include "node_slides.hpp"
 
 namespace codonbayes {
 namespace {
@@ -90,8 +92,15 @@ void FreeLengths::take_given_values() {
 }
 
 void FreeLengths::update(const SitesGiven& sites, bool /*adapting*/, Stream& stream) {
-  prior_.update(sites.statistics({}), lengths_, lengths_are_free_, stream);
+  const FloatMatrix table = sites.profiles.table(sites.mutation, {});
+  const SiteRates rates{sites.mutation, table, 1, sites.profiles.site_column(), sites.omegas};
+  std::vector<RateStatistic> branches = branch_statistics(sites.histories, rates);
+  prior_.update(branches, lengths_, lengths_are_free_, stream);
   if (!lengths_are_free_) return;
+  if (const NodeSlides slides(sites.histories.trees(), {}); slides.any()) {
+    const auto exit = [&](int site, int /*branch*/, int codon) { return rates.exit(site, codon, 0); };
+    slides.update(std::move(branches), exit, prior_, sites.histories, lengths_, stream);
+  }
   double share = stream.uniform();
   for (std::size_t node = 1; node < reported_.size(); ++node) {
     const int branch = branch_of_[node];

@@ -50,20 +50,31 @@ class DirichletProcess final : public PartitionPrior {
   std::vector<float> draw_candidates(std::span<const int> sizes, Stream& stream) override {
     constexpr double kThreshold = 0.3;
     if (concentration_.is_free) update_concentration(sizes, stream);
-    std::vector<float> log_weights;
-    for (const int size : sizes) {
-      const double weight = stream.gamma(size);
-      log_weights.push_back(weight > kThreshold ? static_cast<float>(std::log(weight)) : kClosed);
-    }
+    // A weight and a size hold each other back, so a weight that is at hand is overrelaxed.
+    const bool is_fresh = weights_.empty();
+    weights_.resize(sizes.size());
+    for (std::size_t i = 0; i < sizes.size(); ++i)
+      weights_[i] = is_fresh ? stream.gamma(sizes[i]) : overrelax_gamma(weights_[i], sizes[i], stream);
     // Thinning of the intensity concentration * exp(-w) / threshold.
     for (int left = stream.poisson(concentration_.value * std::exp(-kThreshold) / kThreshold); left > 0; --left) {
       const double weight = kThreshold + stream.exponential();
-      if (stream.uniform() * weight < kThreshold) log_weights.push_back(static_cast<float>(std::log(weight)));
+      if (stream.uniform() * weight < kThreshold) weights_.push_back(weight);
     }
+    std::vector<float> log_weights(weights_.size());
+    std::ranges::transform(weights_, log_weights.begin(), [](double weight) {
+      return weight > kThreshold ? static_cast<float>(std::log(weight)) : kClosed;
+    });
     return log_weights;
   }
 
-  void keep(std::span<const int> /*candidates*/) override {}
+  void keep(std::span<const int> candidates) override {
+    if (weights_.empty()) return;
+    std::vector<double> kept(candidates.size());
+    std::ranges::transform(candidates, kept.begin(), [&](int candidate) { return weights_[candidate]; });
+    weights_ = std::move(kept);
+  }
+
+  void forget_weights() override { weights_.clear(); }
 
  private:
   // The likelihood is c^components * Gamma(c) / Gamma(c + sites), which is the margin of a Beta(c, sites) variable
@@ -77,6 +88,7 @@ class DirichletProcess final : public PartitionPrior {
   }
 
   Concentration concentration_;
+  std::vector<double> weights_;  ///< Of the last candidates, or of those that were kept.
 };
 
 /// Stick-breaking with a fixed number of pieces, of which the last takes the rest.

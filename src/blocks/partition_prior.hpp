@@ -32,6 +32,8 @@ class PartitionPrior {
   [[nodiscard]] virtual std::vector<float> draw_candidates(std::span<const int> sizes, Stream& stream) = 0;
   /// Makes the candidates that have sites the components, renumbers the sites' to match, and returns those candidates.
   std::vector<int> keep_occupied(std::span<int> allocation);
+  /// Weights may carry over from one sweep to the next, but are not checkpointed. So a run of sweeps ends with this.
+  virtual void forget_weights() {}
 
  private:
   /// The listed candidates become the components, in this order.

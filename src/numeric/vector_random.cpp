@@ -1,4 +1,5 @@
 #include <array>
+#include <numbers>
 
 #include "codonbayes/numeric/random.hpp"
 
@@ -38,10 +39,15 @@ void fill_small_log_gamma(Stream& stream, float shape, std::span<float> values) 
   }
 }
 
-void negate_logarithms(std::span<float> values) {
+// The method of Box and Muller, on the two halves.
+void make_normal(std::span<float> uniforms) {
   const hn::CappedTag<float, 16> d;
-  for (std::size_t i = 0; i < values.size(); i += hn::Lanes(d)) {
-    hn::StoreU(hn::Neg(hn::Log(d, hn::LoadU(d, &values[i]))), d, &values[i]);
+  const std::size_t half = uniforms.size() / 2;
+  for (std::size_t i = 0; i < half; i += hn::Lanes(d)) {
+    const auto radius = hn::Sqrt(hn::Set(d, -2.0F) * hn::Log(d, hn::LoadU(d, &uniforms[i])));
+    const auto angle = hn::Set(d, 2 * std::numbers::pi_v<float>) * hn::LoadU(d, &uniforms[half + i]);
+    hn::StoreU(radius * hn::Cos(d, angle), d, &uniforms[i]);
+    hn::StoreU(radius * hn::Sin(d, angle), d, &uniforms[half + i]);
   }
 }
 
@@ -52,11 +58,11 @@ HWY_AFTER_NAMESPACE();
 namespace codonbayes {
 
 HWY_EXPORT(fill_small_log_gamma);
-HWY_EXPORT(negate_logarithms);
+HWY_EXPORT(make_normal);
 
-void Stream::fill_exponential(std::span<float> values) {
+void Stream::fill_normal(std::span<float> values) {
   fill_uniform(values);
-  HWY_DYNAMIC_DISPATCH(negate_logarithms)(values);
+  HWY_DYNAMIC_DISPATCH(make_normal)(values);
 }
 
 void Stream::fill_log_gamma(double shape, std::span<float> values) {

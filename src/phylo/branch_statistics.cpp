@@ -3,50 +3,68 @@
 #include <algorithm>
 
 #include "codonbayes/numeric/order.hpp"
+#include "codonbayes/numeric/parallel.hpp"
 
 namespace codonbayes {
+namespace {
 
-std::vector<RateStatistic> branch_statistics(const Histories& histories, const CodonMutation& mutation,
-                                             const FloatMatrix& table, int levels, std::span<const int> site_group,
-                                             std::span<const double> site_omega) {
-  const SiteTrees& trees = histories.trees();
-  const CodonGraph& graph = *mutation.graph;
-  const StatisticRows rows(graph, levels);
-  std::vector<RateStatistic> all(static_cast<std::size_t>(trees.nodes()) * levels);
-  // An event changes the exit rate on all branches below it; those changes are summed down the tree at the end.
-  std::vector<double> exit_at_node(all.size());
-  // Sites of one column read the same entries of the table, which then stay in the cache.
-  for (const int site : order_by_key(site_group)) {
-    const int column = site_group[site];
-    const auto exit = [&](int codon, int level) {
-      return codon == kUnobserved
-                 ? 0
-                 : mutation.synonymous.exit[codon] - site_omega[site] * table[rows.dwell(level, codon)][column];
-    };
+/// What the events on a branch add, at one level.
+struct OnBranch {
+  RateStatistic own;
+  double exit_below = 0;  ///< To the exit rate on all branches below it.
+};
+
+std::vector<OnBranch> sum_events(const Histories& histories, const SiteRates& rates, std::span<const int> sites) {
+  const int levels = rates.levels;
+  std::vector<OnBranch> sums(static_cast<std::size_t>(histories.trees().nodes()) * levels);
+  for (const int site : sites) {
     const History& history = histories.all()[site];
-    for (int level = 0; level < levels; ++level) exit_at_node[level] += exit(history.root, level);
+    for (int level = 0; level < levels; ++level) sums[level].exit_below += rates.exit(site, history.root, level);
     for (const Event& event : history.events) {
-      const std::size_t first = static_cast<std::size_t>(event.branch) * levels;
+      OnBranch* const branch = &sums[static_cast<std::size_t>(event.branch) * levels];
       for (int level = 0; level < levels; ++level) {
-        const double change = exit(event.to, level) - exit(event.from, level);
-        all[first + level].exposure += (1.0 - event.position) * change;
-        exit_at_node[first + level] += change;
+        const double change = rates.exit(site, event.to, level) - rates.exit(site, event.from, level);
+        branch[level].own.exposure += (1.0 - event.position) * change;
+        branch[level].exit_below += change;
       }
       if (!event.is_substitution()) continue;
-      ++all[first].events;
-      const int pair = graph.pair_between(event.from, event.to);
+      ++branch->own.events;
+      const int pair = rates.mutation.graph->pair_between(event.from, event.to);
       for (int level = 0; level < levels && pair != CodonGraph::kSynonymous; ++level)
-        all[first + level].log_factors += table[rows.change(level, pair)][column];
+        branch[level].own.log_factors += rates.table[rates.rows().change(level, pair)][rates.site_group[site]];
     }
   }
-  for (int node = 1; node < trees.nodes(); ++node) {
-    const std::size_t first = static_cast<std::size_t>(node) * levels;
-    for (int level = 0; level < levels; ++level) {
-      RateStatistic& branch = all[first + level];
-      const double inherited = exit_at_node[static_cast<std::size_t>(trees.parent(node)) * levels + level];
-      branch.events = all[first].events;
+  return sums;
+}
+
+}  // namespace
+
+std::vector<RateStatistic> branch_statistics(const Histories& histories, const SiteRates& rates) {
+  constexpr int kSitesInPiece = 512;
+  const SiteTrees& trees = histories.trees();
+  // Sites of one column read the same entries of the table, which then stay in the cache.
+  const std::vector<int> order = order_by_key(rates.site_group);
+  std::vector<std::vector<OnBranch>> pieces((trees.sites() + kSitesInPiece - 1) / kSitesInPiece);
+  parallel_ranges(trees.sites(), kSitesInPiece, [&](int begin, int end) {
+    pieces[begin / kSitesInPiece] = sum_events(histories, rates, std::span(order).subspan(begin, end - begin));
+  });
+
+  const auto levels = static_cast<std::size_t>(rates.levels);
+  std::vector<RateStatistic> all(trees.nodes() * levels);
+  std::vector<double> exit_below(all.size());
+  for (int node = 0; node < trees.nodes(); ++node) {
+    for (std::size_t level = 0; level < levels; ++level) {
+      const std::size_t at = node * levels + level;
+      const double inherited = node == 0 ? 0 : exit_below[trees.parent(node) * levels + level];
+      RateStatistic& branch = all[at];
+      exit_below[at] = inherited;
+      for (const std::vector<OnBranch>& piece : pieces) {
+        branch.events += piece[node * levels].own.events;
+        branch.exposure += piece[at].own.exposure;
+        branch.log_factors += piece[at].own.log_factors;
+        exit_below[at] += piece[at].exit_below;
+      }
       branch.exposure = trees.has_data(node) ? std::max(0.0, branch.exposure + inherited) : 0;
-      exit_at_node[first + level] += inherited;
     }
   }
   return all;

@@ -40,6 +40,10 @@ double CappedProcess::exit(int node, int codon) const {
   return process_.tables[processes_.branch_class[node]].exit[codon];
 }
 
+double CappedProcess::idle_jumps(int node, int codon) const {
+  return codon == kUnobserved ? 0 : processes_.lengths[node] * std::max(0.0, cap_ - exit(node, codon));
+}
+
 // The integral of the exit rate above the cap, if the codon were held from the given point down to all its tips.
 double CappedProcess::excess_below(int branch, float position, int codon) const {
   if (!is_capped(codon)) return 0;

@@ -19,6 +19,8 @@ class CappedProcess {
   [[nodiscard]] const GroupProcess& uncapped() const { return process_; }
   [[nodiscard]] int rung() const { return rung_; }
   [[nodiscard]] double cap() const { return cap_; }
+  /// How many jumps are expected to leave a codon as it is, if it is held along a whole branch.
+  [[nodiscard]] double idle_jumps(int node, int codon) const;
 
   /// Takes the proposal by the Metropolis test for a move that is reversible under the capped process.
   bool offer(const History& proposal, History& history, Stream& stream) const;

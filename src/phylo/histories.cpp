@@ -10,7 +10,7 @@
 #include "capped_process.hpp"
 #include "conditional_history.hpp"
 #include "pruning.hpp"
-#include "skeleton.hpp"
+#include "series_fit.hpp"
 
 namespace codonbayes {
 namespace {
@@ -25,8 +25,6 @@ constexpr double kShareWithSpare = 1.0 / 32;
 /// One thread's memory.
 struct Workspace {
   Pruners pruners;
-  JumpProcess<float> stirred;
-  Skeleton skeleton;
   History proposal;
 };
 
@@ -35,20 +33,10 @@ Workspace& workspace() {
   return memory;
 }
 
-/// The mass that a site's series leave out is mostly idle jumps, so its likelihood falls short by about this share.
-double shortfall(const SiteTrees& trees, int site, const JumpCounts& counts, bool with_spare) {
-  const auto symbols = trees.symbols(site);
-  double tails = 0;
-  for (int node = 1; node < trees.nodes(); ++node)
-    tails += symbols[node] == kMissing ? 0 : counts.tail(node, with_spare);
-  return tails;
-}
-
 }  // namespace
 
 Histories::Outcome Histories::redraw(const SiteProcesses& processes, const StreamFamily& streams) {
   ++revision_;
-  const BranchLine line(trees_.lengths_with_data(processes.lengths));
   JumpCountLadder ladder(trees_.lengths_with_data(processes.lengths),
                          {kTailOfTree / trees_.nodes(), kLeastTerms, kSpareTerms});
   std::vector<double> log_likelihoods(trees_.sites(), -std::numeric_limits<double>::infinity());
@@ -62,15 +50,16 @@ Histories::Outcome Histories::redraw(const SiteProcesses& processes, const Strea
       Stream stream = streams.at(site);
       History& history = histories_[site];
       const bool is_first = history.root == kUnobserved;
-      bool with_spare = is_first || stream.uniform() < kShareWithSpare;
-      if (!is_first) work.skeleton.build(trees_, line, history, work.pruners.single().process(), stream);
-      const bool may_move = is_first || work.skeleton.fits(counts, with_spare);
-      with_spare = with_spare || !may_move;
+      const SiteSeries series(trees_, site, counts, is_first || stream.uniform() < kShareWithSpare);
+      const bool may_move = is_first || series.hold(history, capped, stream.uniform());
 
       const auto update_with = [&](auto& pruning) {
-        const std::optional<double> log_likelihood = pruning.prune(site, with_spare);
+        // A site that cannot move may need many jumps, which its likelihood must then have.
+        const SiteSeries& pruned = may_move ? series : SiteSeries(trees_, site, counts, /*with_spare=*/true);
+        const std::optional<double> log_likelihood = pruning.prune(site, pruned.with_spare());
         if (!log_likelihood) return false;
-        log_likelihoods[site] = *log_likelihood + shortfall(trees_, site, counts, with_spare);
+        // What the series leave out is mostly idle jumps, so the likelihood falls short by about that share.
+        log_likelihoods[site] = *log_likelihood + pruned.tails();
         accepted[site] = may_move && draw_conditional_history(trees_, site, pruning, stream, work.proposal) &&
                          capped.offer(work.proposal, history, stream);
         return true;
@@ -82,20 +71,6 @@ Histories::Outcome Histories::redraw(const SiteProcesses& processes, const Strea
     }
   });
   return {std::accumulate(log_likelihoods.begin(), log_likelihoods.end(), 0.0), std::move(accepted)};
-}
-
-void Histories::stir(const SiteProcesses& processes, const StreamFamily& streams) {
-  ++revision_;
-  const BranchLine line(trees_.lengths_with_data(processes.lengths));
-  for_each_capped_batch(trees_, processes, [&](std::span<const int> sites, const CappedProcess& capped) {
-    auto& [pruners, process, skeleton, proposal] = workspace();
-    process.reset(trees_, processes.branch_class, capped.uncapped(), capped.cap(), /*most_terms=*/2);
-    for (const int site : sites) {
-      Stream stream = streams.at(site);
-      skeleton.build(trees_, line, histories_[site], process, stream);
-      if (skeleton.redraw(trees_, site, process, stream, proposal)) capped.offer(proposal, histories_[site], stream);
-    }
-  });
 }
 
 void Histories::assign(std::vector<History> histories) {

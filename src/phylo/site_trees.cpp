@@ -9,15 +9,10 @@ namespace codonbayes {
 
 SiteTrees::SiteTrees(const Tree& tree, const Alignment& alignment, const GeneticCode& code)
     : end_(tree.subtree_ends()),
-      tips_below_(tree.size()),
       has_data_(tree.size()),
       symbols_(alignment.sites * tree.nodes.size(), kMissing),
       observed_(alignment.sites) {
   for (const Node& node : tree.nodes) parent_.push_back(node.parent);
-  for (int node = nodes() - 1; node > 0; --node) {
-    if (tree.is_tip(node)) tips_below_[node] = 1;
-    tips_below_[parent_[node]] += tips_below_[node];
-  }
   for (std::size_t symbol = 0; symbol <= kMissing + alignment.ambiguities.size(); ++symbol) {
     codons_.push_back(alignment.codons(static_cast<Symbol>(symbol), code));
   }
@@ -36,7 +31,21 @@ SiteTrees::SiteTrees(const Tree& tree, const Alignment& alignment, const Genetic
       if (tips[codon] > 0) observed_[site].push_back({codon, tips[codon]});
     }
   }
+  count_lone_children();
   rank_sites();
+}
+
+void SiteTrees::count_lone_children() {
+  share_alone_.assign(nodes(), 0);
+  std::vector<int> sites_with_data(nodes());
+  for (int site = 0; site < sites(); ++site) {
+    for (int node = 0; node < nodes(); ++node) {
+      if (symbols(site)[node] != kInner) continue;
+      ++sites_with_data[node];
+      ++share_alone_[only_child_with_data(site, node)];
+    }
+  }
+  for (int node = 1; node < nodes(); ++node) share_alone_[node] /= std::max(1, sites_with_data[parent_[node]]);
 }
 
 // By their commonest codon, and then by how many tips have it.

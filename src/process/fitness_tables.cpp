@@ -109,12 +109,10 @@ namespace codonbayes {
 HWY_EXPORT(tabulate_columns);
 HWY_EXPORT(sum_exposures);
 
-int profile_grain(const StrengthLevels& levels) { return FloatMatrix::kPadding * std::max(1, 4 / levels.count()); }
-
 void tabulate_fitness(const CodonMutation& mutation, const StrengthLevels& levels, const FloatMatrix& log_fitness,
                       FloatMatrix& table) {
   table.reshape(StatisticRows(*mutation.graph, levels.count()).count(), log_fitness.columns());
-  parallel_ranges(table.stride(), profile_grain(levels), [&](int begin, int end) {
+  parallel_ranges(table.stride(), kProfileGrain, [&](int begin, int end) {
     HWY_DYNAMIC_DISPATCH(tabulate_columns)(mutation, levels, log_fitness, begin, end, table);
   });
 }

@@ -62,6 +62,13 @@ TEST(MutSelJointLaw, MeasuredProfiles) {
   expect_joint_law_is_kept(mutsel(), analysis, 3000, 3);
 }
 
+TEST(MutSelJointLaw, WithGaps) {
+  Analysis analysis = for_joint_test();
+  analysis.data.tree = tree_from_parents({0, 0, 2, 2, 0, 5, 5, 7, 7});
+  analysis.data.alignment = gaps_for(analysis.data.tree, 10);
+  expect_joint_law_is_kept(mutsel(), analysis, 2000, 2, /*with_gaps=*/true);
+}
+
 TEST(MutSelJointLaw, LargeComponentsOnEveryTarget) {
   Analysis analysis = for_joint_test();
   analysis.data.alignment = gaps_for(analysis.data.tree, 40);

@@ -9,6 +9,8 @@
 #include "codonbayes/diagnostics/convergence.hpp"
 #include "codonbayes/numeric/parallel.hpp"
 #include "codonbayes/numeric/random.hpp"
+#include "codonbayes/phylo/history.hpp"
+#include "codonbayes/phylo/site_trees.hpp"
 #include "support/sample_mean.hpp"
 
 namespace codonbayes {
@@ -61,6 +63,38 @@ void expect_same_law(const std::string& name, const std::vector<double>& before,
   EXPECT_GT(moved.mean(), 0.05) << name;
 }
 
+/// Blanks the same tips whatever the data, and ends each history of a checkpoint where its data now end.
+void hide_tips(Dataset& data, std::vector<double>& histories) {
+  for (std::size_t site = 0; site < data.alignment.sites; ++site) {
+    for (std::size_t taxon = 0; taxon < data.alignment.taxa.size(); ++taxon) {
+      if ((site + 2 * taxon + site * taxon / 3) % 5 < 2) data.alignment.at(taxon, site) = kMissing;
+    }
+  }
+  const SiteTrees trees(data.tree, data.alignment, data.code);
+  std::vector<double> kept;
+  auto next = histories.begin();
+  for (int site = 0; site < trees.sites(); ++site) {
+    std::vector<double> codons(trees.nodes(), *next++);
+    const auto events = static_cast<std::ptrdiff_t>(*next++);
+    const auto end = next + 4 * events;
+    std::vector<double> seen;
+    for (int node = 1; node < trees.nodes(); ++node) {
+      const int parent = trees.parent(node);
+      const bool has_data = trees.symbols(site)[node] != kMissing;
+      codons[node] = codons[parent];
+      if (!has_data && (parent == 0 || trees.symbols(site)[parent] != kMissing))
+        seen.insert(seen.end(), {1.0 * node, 0, codons[node], 1.0 * kUnobserved});
+      for (; next != end && *next == node; next += 4) {
+        if (has_data) seen.insert(seen.end(), next, next + 4);
+        codons[node] = next[3];
+      }
+    }
+    kept.insert(kept.end(), {codons[0], static_cast<double>(seen.size()) / 4});
+    kept.insert(kept.end(), seen.begin(), seen.end());
+  }
+  histories = kept;
+}
+
 Values draws_of(Sampler& sampler, std::uint64_t first, std::uint64_t end) {
   Values all;
   for (std::uint64_t iteration = first; iteration < end; ++iteration) {
@@ -99,15 +133,18 @@ Quantities named_draw(const Sampler& sampler) {
   return quantities;
 }
 
-void expect_joint_law_is_kept(const Model& model, const Analysis& analysis, int replicates, int iterations) {
+void expect_joint_law_is_kept(const Model& model, const Analysis& analysis, int replicates, int iterations,
+                              bool with_gaps) {
   std::map<std::string, std::vector<double>> before;
   std::map<std::string, std::vector<double>> after;
   for (int replicate = 0; replicate < replicates; ++replicate) {
     const Simulation simulation = model.simulate(analysis, replicate);
     Analysis simulated = analysis;
     simulated.data = simulation.data;
+    Arrays truth = simulation.truth->checkpoint();
+    if (with_gaps) hide_tips(simulated.data, truth.at("histories"));
     const auto sampler = model.make_sampler(simulated, {.seed = static_cast<std::uint64_t>(replicate)});
-    sampler->restore(simulation.truth->checkpoint());
+    sampler->restore(truth);
     for (const auto& [name, value] : observe(*sampler)) before[name].push_back(value);
     for (int iteration = 0; iteration < iterations; ++iteration)
       sampler->advance({static_cast<std::uint64_t>(iteration)});
@@ -121,6 +158,7 @@ void expect_joint_law_is_kept(const Model& model, const Analysis& analysis, int 
       before.erase(observed);
     }
   }
+  if (with_gaps) before.erase("lnL_capped");  // The checkpoint has that of the whole data.
   for (const auto& [name, values] : before) expect_same_law(name, values, after[name]);
 }
 

@@ -23,8 +23,9 @@ Quantities named_draw(const Sampler& sampler);
 
 /// Geweke's (2004) joint test, on independent replicates. Parameters, histories and data simulated together are a draw
 /// from the posterior of those data, so after any number of iterations every quantity must still have the law that it
-/// had. The quantities must also have moved.
-void expect_joint_law_is_kept(const Model& model, const Analysis& analysis, int replicates, int iterations);
+/// had. The quantities must also have moved. `with_gaps` hides two fifths of the data, and needs an unrooted tree.
+void expect_joint_law_is_kept(const Model& model, const Analysis& analysis, int replicates, int iterations,
+                              bool with_gaps = false);
 
 /// A mean under the prior, known by other means than the product's code.
 struct PriorMean {

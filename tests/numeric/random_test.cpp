@@ -52,13 +52,16 @@ TEST(Random, LogGammaFollowsItsLawAtEveryShape) {
   }
 }
 
-TEST(Random, BatchesOfExponentialsFollowTheirLaw) {
+TEST(Random, BatchesOfNormalsFollowTheirLaw) {
   Stream stream = Randomness(1, 0, 0).stream();
   on_every_target([&] {
     std::vector<float> values(kDraws);
-    stream.fill_exponential(values);
-    for (float& value : values) value = std::log(value);
-    expect_log_gamma_law(values, 1);
+    stream.fill_normal(values);
+    SampleMean positive;
+    for (const float value : values) positive.add(value > 0 ? 1 : 0);
+    EXPECT_TRUE(positive.agrees_with(0.5));
+    for (float& value : values) value = std::log(value * value / 2);
+    expect_log_gamma_law(values, 0.5);
   });
 }
 

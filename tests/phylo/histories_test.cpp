@@ -4,7 +4,9 @@
 
 #include <functional>
 
+#include "../../src/phylo/series_fit.hpp"
 #include "codonbayes/phylo/branch_statistics.hpp"
+#include "codonbayes/phylo/merged_paths.hpp"
 #include "codonbayes/phylo/simulation.hpp"
 #include "codonbayes/phylo/site_statistics.hpp"
 #include "one_profile.hpp"
@@ -102,45 +104,28 @@ struct Case {
   AminoAcidVector log_profile;
   std::vector<double> sizes = {1};
   std::vector<int> branches = {1, 2, 3, 5, 7};
-  /// A capped codon has no idle jumps, so stirring cannot spread it up the tree, and only has to keep the law.
-  bool has_capped_ancestors = false;
 };
 
 std::ostream& operator<<(std::ostream& out, const Case& example) { return out << example.name; }
 
-class HistoryLaw : public testing::TestWithParam<Case> {
- protected:
-  /// Every site is a chain of its own. They start from histories under other rates, so a move that does nothing fails.
-  static void expect_convergence(const std::function<void(Histories&, const SiteProcesses&, Randomness&)>& run) {
-    constexpr int kSites = 4000;
-    const Case& example = GetParam();
-    const Tree tree = tree_from_parents(kParents, example.lengths);
-    const Alignment alignment = alignment_from_columns(tree, std::vector(kSites, example.column));
-    const SiteTrees trees(tree, alignment, {});
-    Histories histories(trees);
-    Randomness random(1, 0, 0);
-    OneProfile other(tree, kSites, example.log_profile, {0.7});
-    for (double& length : other.lengths) length *= 1.5;
-    histories.redraw(other.processes(), random.family());
+using HistoryLaw = testing::TestWithParam<Case>;
 
-    const OneProfile model(tree, kSites, example.log_profile, example.sizes);
-    run(histories, model.processes(), random);
-    expect_conditional_law(tree, alignment, model, histories.all(), example.branches);
-  }
-};
-
+// Every site is a chain of its own. They start from histories under other rates, so a move that does nothing fails.
 TEST_P(HistoryLaw, IsReachedByRedrawing) {
-  expect_convergence([](Histories& histories, const SiteProcesses& processes, Randomness& random) {
-    for (int pass = 0; pass < 40; ++pass) histories.redraw(processes, random.family());
-  });
-}
+  constexpr int kSites = 4000;
+  const Case& example = GetParam();
+  const Tree tree = tree_from_parents(kParents, example.lengths);
+  const Alignment alignment = alignment_from_columns(tree, std::vector(kSites, example.column));
+  const SiteTrees trees(tree, alignment, {});
+  Histories histories(trees);
+  Randomness random(1, 0, 0);
+  OneProfile other(tree, kSites, example.log_profile, {0.7});
+  for (double& length : other.lengths) length *= 1.5;
+  histories.redraw(other.processes(), random.family());
 
-TEST_P(HistoryLaw, IsReachedByStirring) {
-  expect_convergence([](Histories& histories, const SiteProcesses& processes, Randomness& random) {
-    for (int pass = 0; pass < 40 && GetParam().has_capped_ancestors; ++pass)
-      histories.redraw(processes, random.family());
-    for (int pass = 0; pass < 150; ++pass) histories.stir(processes, random.family());
-  });
+  const OneProfile model(tree, kSites, example.log_profile, example.sizes);
+  for (int pass = 0; pass < 40; ++pass) histories.redraw(model.processes(), random.family());
+  expect_conditional_law(tree, alignment, model, histories.all(), example.branches);
 }
 
 const std::vector<double> kOrdinary{0.3, 0.1, 0.2, 0.05, 0.15, 0.1, 0.25};
@@ -151,8 +136,8 @@ INSTANTIATE_TEST_SUITE_P(
     Sites, HistoryLaw,
     testing::Values(Case{"Ordinary", kOrdinary, "GCT GTT GCC GTT TCT", kMild},
                     Case{"LongBranches", {6, 0.5, 2, 0.1, 1, 0.3, 0.2}, "GCT GTT GCC GTT TCT", kMild},
-                    Case{"UnfitTip", kOrdinary, "GCT GCC GCT GTT GCA", kStiff, {1}, {1, 2, 3, 5, 7}, true},
-                    Case{"UnfitRoot", kOrdinary, "GCT GAT GCT GTT GCA", kStiff, {1}, {1, 2, 3, 5, 7}, true},
+                    Case{"UnfitTip", kOrdinary, "GCT GCC GCT GTT GCA", kStiff},
+                    Case{"UnfitRoot", kOrdinary, "GCT GAT GCT GTT GCA", kStiff},
                     Case{"FitnessValley", kOrdinary, "TCT AGT AGC TCA TCT", log_profile_of({{'S', 1}}, 1e-4)},
                     Case{"Ambiguous", kOrdinary, "GCT/GTT GTT --- TCT/TCC/GCA GCA", kMild},
                     Case{"MissingClade", kOrdinary, "GCT --- --- GTT TCT", kMild, {1}, {1, 5, 6, 7}},
@@ -171,6 +156,93 @@ TEST(Histories, KeepTheirLawWhereFarMoreJumpsAreNeededThanExpected) {
   Randomness random(1, 0, 0);
   for (int pass = 0; pass < 30; ++pass) histories.redraw(model.processes(), random.family());
   expect_conditional_law(tree, alignment, model, histories.all(), {2, 3, 5, 6, 7});
+}
+
+// The tests of the law see too few histories that do not fit to notice a wrong chance.
+TEST(Histories, FitTheirSeriesAsOftenAsDrawnIdleJumpsDo) {
+  const Tree tree = tree_from_parents(kParents, kOrdinary);
+  const Alignment alignment = alignment_from_columns(tree, {"GCT GTT --- GTT/GAT TCA", "GCT --- --- TGG GCC"});
+  const SiteTrees trees(tree, alignment, {});
+  const OneProfile model(tree, alignment.sites, kMild, {0.3, 3, 1});
+  const SiteProcesses processes = model.processes();
+  Histories histories(trees);
+  Randomness random(1, 0, 0);
+  histories.redraw(processes, random.family());
+  Stream stream = random.stream();
+  for_each_capped_batch(trees, processes, [&](std::span<const int> sites, const CappedProcess& capped) {
+    const JumpCounts counts(model.lengths, capped.cap(), {.tail = 0.02, .least = 5, .spare = 0});
+    for (const int site : sites) {
+      const History& history = histories.all()[site];
+      const SiteSeries series(trees, site, counts, /*with_spare=*/false);
+      std::vector<double> means(tree.size());
+      std::vector<int> room(tree.size());
+      for (int node = 1; node < tree.size(); ++node) room[node] = counts.terms(node, false);
+      walk(tree, history, [&](int branch, int codon, int next, double fraction) {
+        const double idle_rate = std::max(0.0, capped.cap() + model.generator(branch)[codon][codon]);
+        means[branch] += fraction * model.lengths[branch] * idle_rate;
+        room[branch] -= next != codon ? 1 : 0;
+      });
+      SampleMean difference;
+      for (int draw = 0; draw < 200'000; ++draw) {
+        bool fits = true;
+        for (int node = 1; node < tree.size(); ++node) fits &= stream.poisson(means[node]) < room[node];
+        difference.add((fits ? 1 : 0) - (series.hold(history, capped, stream.uniform()) ? 1 : 0));
+      }
+      EXPECT_TRUE(difference.agrees_with(0));
+      EXPECT_LT(series.chance(history, capped), 0.99);
+    }
+  });
+}
+
+TEST(MergedPaths, GiveTheStatisticsOfTheHistoriesThatTheyLayOnNewLengths) {
+  const Tree tree = tree_from_parents({0, 0, 2, 3, 3, 2, 0, 7, 7}, std::vector(9, 0.4));
+  std::vector<std::string> columns;
+  for (int copy = 0; copy < 20; ++copy) {
+    columns.insert(columns.end(), {"GCT GTT --- --- TCT GCA", "GCT --- GAT/AAA --- --- GCC", "GTT GCT --- TCA GCT ---",
+                                   "--- --- GCC GTT --- ---"});
+  }
+  const SiteTrees trees(tree, alignment_from_columns(tree, columns), {});
+  const OneProfile model(tree, columns.size(), kMild);
+  const dense::Matrix rates = model.generator(1);
+  Histories histories(trees);
+  histories.redraw(model.processes(), Randomness(1, 0, 0).family());
+  const auto statistics = [&] {
+    std::vector<RateStatistic> branches(tree.size());
+    for (const History& history : histories.all()) {
+      walk(tree, history, [&](int branch, int codon, int next, double fraction) {
+        branches[branch].events += next != codon ? 1 : 0;
+        branches[branch].exposure -= fraction * rates[codon][codon];
+      });
+    }
+    return branches;
+  };
+  const std::vector<std::uint8_t> may_join{0, 0, 0, 1, 1, 1, 1, 0, 1, 0};
+  const auto shared_out = [&](const MergedPaths& merged) {
+    std::vector<RateStatistic> branches = statistics();
+    merged.share_out([&](int /*site*/, int /*branch*/, int codon) { return -rates[codon][codon]; }, branches);
+    return branches;
+  };
+
+  const MergedPaths merged(histories, may_join, model.lengths);
+  const std::vector<RateStatistic> before = statistics();
+  const std::vector<RateStatistic> shared = shared_out(merged);
+  const std::vector<double> lengths{0, 0.4, 1.5, 0.02, 0.7, 0.1, 0.9, 0.05, 0.6, 0.2};
+  merged.lay_on(lengths, histories);
+  const std::vector<RateStatistic> after = statistics();
+  const std::vector<RateStatistic> shared_after = shared_out({histories, may_join, lengths});
+
+  double exits_left = 0;
+  double events_left = 0;
+  for (int node = 1; node < tree.size(); ++node) {
+    exits_left += lengths[node] * (after[node].exposure - shared[node].exposure);
+    events_left += after[node].events - shared[node].events;
+    EXPECT_EQ(shared_after[node].events, shared[node].events);
+    EXPECT_NEAR(shared_after[node].exposure, shared[node].exposure, 1e-3);
+  }
+  for (const MergedPaths::Path& path : merged.paths()) events_left -= path.events;
+  EXPECT_NEAR(exits_left, 0, 1e-3);
+  EXPECT_EQ(events_left, 0);
+  EXPECT_GT(after[2].events, before[2].events);
 }
 
 TEST(Simulation, FollowsTheProcess) {
@@ -215,7 +287,7 @@ TEST_F(Statistics, OfBranchesAreThoseOfAWalkAlongTheHistories) {
     });
   }
   const auto found =
-      branch_statistics(histories, model.mutation(), table, 1, model.site_group, std::vector(alignment.sites, 1.0));
+      branch_statistics(histories, {model.mutation(), table, 1, model.site_group, std::vector(alignment.sites, 1.0)});
   for (int node = 1; node < tree.size(); ++node) {
     EXPECT_EQ(found[node].events, expected[node].events);
     EXPECT_NEAR(found[node].exposure, expected[node].exposure, 1e-5);
@@ -289,7 +361,7 @@ TEST_F(Statistics, CannotBeUsedOnceStale) {
   model.lengths[1] *= 2;
   EXPECT_THROW(before_lengths.require_fresh(), std::logic_error);
   const SiteStatistics before_histories(histories, model.graph, model.lengths, model.effects);
-  histories.stir(model.processes(), Randomness(2, 0, 0).family());
+  histories.redraw(model.processes(), Randomness(2, 0, 0).family());
   EXPECT_THROW(before_histories.require_fresh(), std::logic_error);
 }
 

@@ -20,16 +20,10 @@ inline constexpr std::string_view kLengthMeanName = "branch_length_mean";
 
 /// What the branches are updated given.
 struct SitesGiven {
-  Histories& histories;  ///< The update may move their root.
+  Histories& histories;  ///< The update may move nodes under their substitutions.
   const CodonMutation& mutation;
   SiteProfiles& profiles;  ///< The update may scale them.
   std::span<const double> omegas;
-
-  /// For each node, one for each level.
-  [[nodiscard]] std::vector<RateStatistic> statistics(const StrengthLevels& levels) const {
-    return branch_statistics(histories, mutation, profiles.table(mutation, levels), levels.count(),
-                             profiles.site_column(), omegas);
-  }
 };
 
 /// Each branch's length and strength of selection, with their prior.

@@ -47,7 +47,7 @@ class SiteProfiles {
                         Randomness& /*random*/) {}
   virtual void move_columns(const SiteStatistics& /*sites*/, const CodonMutation& /*mutation*/,
                             Randomness& /*random*/) {}
-  /// The moves that are too dear for every sweep.
+  /// Must follow the sweeps of a round. It makes the moves that are too dear for every sweep.
   virtual void end_round(const SiteStatistics& /*sites*/, const CodonMutation& /*mutation*/, Stream& /*stream*/) {}
   /// Throws InputError if the profiles are unknown.
   virtual void require_fixed() const {}

@@ -32,9 +32,9 @@ class Stream {
   int below(int limit) { return static_cast<int>(uniform() * limit); }
 
   double normal();
+  /// Fills pairs of whole vectors, so the size must be a multiple of 32.
+  void fill_normal(std::span<float> values);
   double exponential();
-  /// Fills whole vectors, so the size must be a multiple of 16.
-  void fill_exponential(std::span<float> values);
   int poisson(double mean);
   /// Of rate 1.
   double gamma(double shape);

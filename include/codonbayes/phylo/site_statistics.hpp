@@ -33,10 +33,8 @@ class SiteStatistics {
   [[nodiscard]] const StrengthLevels& levels() const { return levels_; }
 
   [[nodiscard]] const StatisticRows& rows() const { return rows_; }
-  [[nodiscard]] int sites() const { return static_cast<int>(start_.size()) - 1; }
-  [[nodiscard]] std::span<const Term> of(int site) const {
-    return {&terms_[start_[site]], terms_.data() + start_[site + 1]};
-  }
+  [[nodiscard]] int sites() const { return static_cast<int>(sites_.size()); }
+  [[nodiscard]] std::span<const Term> of(int site) const { return sites_[site].terms; }
   /// The sites by the amino acid at their root. Neighbours in this order have terms in mostly the same rows.
   [[nodiscard]] std::span<const int> like_sites_together() const { return order_; }
   /// Sums the sites of each group into a column.
@@ -45,22 +43,44 @@ class SiteStatistics {
   /// Multiplies each site's exposure to non-synonymous substitutions by its omega, in place of the last ones or of 1.
   void set_omegas(std::span<const double> site_omega);
   /// A site's last terms are its lengths in codons times its omega. These are the lengths alone.
-  [[nodiscard]] std::span<const float> dwell_of(int site) const {
-    return {dwell_.data() + dwell_start_[site], dwell_.data() + dwell_start_[site + 1]};
-  }
-  [[nodiscard]] double nonsynonymous_of(int site) const { return nonsynonymous_[site]; }
+  [[nodiscard]] std::span<const float> dwell_of(int site) const { return sites_[site].dwell; }
+  [[nodiscard]] double nonsynonymous_of(int site) const { return sites_[site].nonsynonymous; }
+  /// At all sites.
+  [[nodiscard]] double nonsynonymous() const { return totals_.nonsynonymous; }
   /// What each site's history says of its omega, if it has column `site_group[i]` of the table.
   [[nodiscard]] std::vector<RateStatistic> for_omega(const FloatMatrix& table, std::span<const int> site_group) const;
 
   /// The length spent in each codon by all sites.
-  [[nodiscard]] const std::array<double, kCodons>& codon_lengths() const { return codon_lengths_; }
-  [[nodiscard]] const NucleotideMatrix& nucleotide_changes() const { return nucleotide_changes_; }
-  [[nodiscard]] const std::array<double, kNucleotides>& root_nucleotides() const { return root_nucleotides_; }
+  [[nodiscard]] const std::array<double, kCodons>& codon_lengths() const { return totals_.codon_lengths; }
+  [[nodiscard]] const NucleotideMatrix& nucleotide_changes() const { return totals_.nucleotide_changes; }
+  [[nodiscard]] const std::array<double, kNucleotides>& root_nucleotides() const { return totals_.root_nucleotides; }
 
   void require_fresh() const;
 
  private:
-  void reduce();
+  struct Site {
+    std::span<Term> terms;
+    std::span<const float> dwell;
+    double nonsynonymous = 0;
+  };
+  struct Totals {
+    std::array<double, kCodons> codon_lengths{};
+    NucleotideMatrix nucleotide_changes{};
+    std::array<double, kNucleotides> root_nucleotides{};
+    double nonsynonymous = 0;
+
+    void add(const Totals& more);
+  };
+  /// What one thread makes of some sites.
+  struct Piece {
+    std::vector<Term> terms;
+    std::vector<float> dwell;
+    Totals totals;
+  };
+
+  /// By node, and then by level.
+  [[nodiscard]] std::vector<double> lengths_below() const;
+  void reduce(std::span<const int> chosen, std::span<const double> length_below, Piece& piece);
 
   const Histories& histories_;
   const CodonGraph& graph_;
@@ -73,15 +93,10 @@ class SiteStatistics {
   BranchLevels branch_levels_;
   StrengthLevels levels_;
   StatisticRows rows_;
-  std::vector<Term> terms_;
-  std::vector<std::size_t> start_;
   std::vector<int> order_;
-  std::vector<float> dwell_;
-  std::vector<std::size_t> dwell_start_{0};
-  std::vector<double> nonsynonymous_;
-  std::array<double, kCodons> codon_lengths_{};
-  NucleotideMatrix nucleotide_changes_{};
-  std::array<double, kNucleotides> root_nucleotides_{};
+  std::vector<Piece> pieces_;  ///< In that order, in which the allocation reads them.
+  std::vector<Site> sites_;
+  Totals totals_;
   mutable std::unique_ptr<SiteStatistics> rough_;  ///< Made when first asked for, with every omega at 1.
 };
 

@@ -28,10 +28,21 @@ class SiteTrees {
   [[nodiscard]] int parent(int node) const { return parent_[node]; }
   /// One past the last node of the subtree.
   [[nodiscard]] int end(int node) const { return end_[node]; }
-  [[nodiscard]] int tips_below(int node) const { return tips_below_[node]; }
 
   /// Whether any site has data below a branch.
   [[nodiscard]] bool has_data(int node) const { return has_data_[node] != 0; }
+  /// The child of a node that has data at a site, or 0 unless there is just one.
+  [[nodiscard]] int only_child_with_data(int site, int node) const {
+    int found = 0;
+    for (int child = node + 1; child < end(node); child = end(child)) {
+      if (symbols(site)[child] == kMissing) continue;
+      if (found != 0) return 0;
+      found = child;
+    }
+    return found;
+  }
+  /// Of the sites with data below a branch's parent, the share that has them below this branch alone.
+  [[nodiscard]] double share_alone(int node) const { return share_alone_[node]; }
   /// The lengths with next to nothing for the branches without data, whose own may be anything that a prior allows.
   [[nodiscard]] std::vector<double> lengths_with_data(std::span<const double> lengths) const;
 
@@ -47,12 +58,13 @@ class SiteTrees {
   [[nodiscard]] std::span<const int> ranks_by_likeness() const { return ranks_; }
 
  private:
+  void count_lone_children();
   void rank_sites();
 
   std::vector<int> parent_;
   std::vector<int> end_;
-  std::vector<int> tips_below_;
   std::vector<std::uint8_t> has_data_;
+  std::vector<double> share_alone_;
   std::vector<Symbol> symbols_;
   std::vector<CodonSet> codons_;
   std::vector<std::vector<CodonCount>> observed_;

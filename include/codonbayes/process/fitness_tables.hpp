@@ -35,8 +35,8 @@ class StatisticRows {
   int levels_;
 };
 
-/// How many profiles make a piece of work that is worth a thread.
-[[nodiscard]] int profile_grain(const StrengthLevels& levels);
+/// How many profiles make a piece of work: a cache line of each row, so that no two threads write to one.
+inline constexpr int kProfileGrain = FloatMatrix::kPadding;
 
 /// Fills the rows of `StatisticRows`, with a column for each profile. `log_fitness` has a row for each amino acid.
 void tabulate_fitness(const CodonMutation& mutation, const StrengthLevels& levels, const FloatMatrix& log_fitness,

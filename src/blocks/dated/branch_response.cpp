@@ -40,8 +40,8 @@ const BranchResponse::Panel& BranchResponse::panel_from(double start) {
   for (const double point : chebyshev_points(start, start + 1, kPoints))
     levels.strengths.push_back(strength_of(effect_, point));
   const FloatMatrix table = sites_.profiles.table(sites_.mutation, levels);
-  std::vector<RateStatistic> statistics = branch_statistics(sites_.histories, sites_.mutation, table, kPoints,
-                                                            sites_.profiles.site_column(), sites_.omegas);
+  std::vector<RateStatistic> statistics = branch_statistics(
+      sites_.histories, {sites_.mutation, table, kPoints, sites_.profiles.site_column(), sites_.omegas});
   for (int level = 0; level < kPoints && effect_ == Effect::kPopulationSize; ++level) {
     statistics[level].log_factors = exact_root_log_likelihood(levels.strengths[level].population_size);
   }

@@ -6,8 +6,21 @@
 
 #include "codonbayes/blocks/branches.hpp"
 #include "codonbayes/numeric/moves.hpp"
+#include "node_slides.hpp"
 
 namespace codonbayes {
+namespace {
+
+std::vector<RateStatistic> both_parts(std::span<const BranchTotals> branches) {
+  std::vector<RateStatistic> sums(branches.size());
+  std::ranges::transform(branches, sums.begin(), [](const BranchTotals& branch) {
+    return RateStatistic{branch.synonymous.events + branch.nonsynonymous.events,
+                         branch.synonymous.exposure + branch.nonsynonymous.exposure};
+  });
+  return sums;
+}
+
+}  // namespace
 
 BranchClasses::BranchClasses(Declarations& declared, const OmegaModel& model, const Tree& input, const Arrays& fixed,
                              const Settings& settings, NamedValues& values)
@@ -66,16 +79,23 @@ void BranchClasses::stretch(double factor) {
   for (double& time : times_) time *= factor;
 }
 
+void BranchClasses::slide_nodes(const ClassedHistories& given, Histories& histories, Stream& stream) {
+  const NodeSlides slides(histories.trees(), branch_class_);
+  if (!slides.any()) return;
+  const auto exit = [&](int site, int branch, int codon) {
+    const int one = given.site_class[site];
+    const double omega = given.classes.omegas[given.classes.sites[one].omega[branch_class_[branch]]];
+    return given.classes.alpha(one) * given.rates.synonymous.exit[codon] +
+           omega * given.rates.nonsynonymous.exit[codon];
+  };
+  slides.update(both_parts(branch_totals(given)), exit, prior_, histories, times_, stream);
+}
+
 void BranchClasses::update(std::vector<BranchTotals> branches, Stream& stream) {
   for (std::size_t one = 0; one < omegas_.size(); ++one)
     update_omega(omegas_[one], coordinates_[one], branches, stream);
   refresh();
-  std::vector<RateStatistic> sums(branches.size());
-  std::ranges::transform(branches, sums.begin(), [](const BranchTotals& branch) {
-    return RateStatistic{branch.synonymous.events + branch.nonsynonymous.events,
-                         branch.synonymous.exposure + branch.nonsynonymous.exposure};
-  });
-  prior_.update(sums, times_, /*lengths_are_free=*/true, stream);
+  prior_.update(both_parts(branches), times_, /*lengths_are_free=*/true, stream);
 }
 
 // Omega moves with the times integrated out. Each time then follows it, and keeps its gamma variate.

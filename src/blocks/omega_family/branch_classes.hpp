@@ -32,6 +32,8 @@ class BranchClasses {
   /// Takes the tree's lengths as substitutions per codon, at these mean rates of the classes.
   void take_given_lengths(std::span<const double> mean_rates);
   void stretch(double factor);
+  /// `histories` are those of `given`.
+  void slide_nodes(const ClassedHistories& given, Histories& histories, Stream& stream);
   void update(std::vector<BranchTotals> branches, Stream& stream);
 
  private:

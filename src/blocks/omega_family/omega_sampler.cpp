@@ -53,6 +53,7 @@ class OmegaChain final : public DeclaredSampler {
       Stream stream = random.stream();
       branches_.stretch(classes_.update(current(), branches_.prior_of_stretch(), step, stream));
       update_rates(step.adapting, stream);
+      branches_.slide_nodes(current(), data_.histories(), stream);
       branches_.update(branch_totals(current()), stream);
       if (!classes_.omega_varies()) classes_.refresh();
       refresh_lengths();

@@ -17,6 +17,7 @@ class ProfileBase {
   ProfileBase(Declarations& declared, const Settings& settings);
 
   [[nodiscard]] double concentration() const { return concentration_; }
+  [[nodiscard]] bool concentration_is_free() const { return concentration_is_free_; }
   [[nodiscard]] double shape(int amino_acid) const { return concentration_ * centre_[amino_acid]; }
 
   /// Fills the columns from `first` on with new profiles, as logarithms that are not yet normalised.

@@ -6,6 +6,7 @@
 #include "allocation.hpp"
 #include "codonbayes/core/error.hpp"
 #include "profile_moves.hpp"
+#include "profile_sharpness.hpp"
 #include "profile_stretch.hpp"
 
 namespace codonbayes {
@@ -107,8 +108,26 @@ int ProfileMixture::sweeps_in_round(double effort) const {
 }
 
 void ProfileMixture::end_round(const SiteStatistics& sites, const CodonMutation& mutation, Stream& stream) {
+  partition_->forget_weights();
   sites.sum_by(allocation_, columns(), totals_);
   stretch_unvisited(totals_, mutation, sites.levels(), stream, base_, log_fitness_);
+}
+
+// With few substitutions, sharp profiles in many groups explain the sites as well as flat ones do, but any one
+// partition allows only a narrow range. So the partition is summed out, and must be drawn next.
+bool ProfileMixture::resharpen(const SiteStatistics& sites, const CodonMutation& mutation,
+                               std::span<const float> log_weights, Stream& stream) {
+  constexpr double kShareOfSweeps = 0.15;
+  constexpr double kMostChangesPerSite = 0.5;
+  const double changes = sites.nonsynonymous();
+  if (!base_.concentration_is_free() || changes > kMostChangesPerSite * sites.sites()) return false;
+  if (stream.uniform() > kShareOfSweeps) return false;
+  const auto log_likelihood = [&](const FloatMatrix& log_fitness) {
+    tabulate_fitness(mutation, sites.levels(), log_fitness, table_);
+    return log_density_over_allocations(sites, table_, log_weights, allocation_);
+  };
+  move_sharpness(log_likelihood, 1 / std::sqrt(20 + changes / 2), stream, base_, candidates_);
+  return true;
 }
 
 std::vector<float> ProfileMixture::draw_candidates(Stream& stream) {
@@ -124,10 +143,12 @@ void ProfileMixture::allocate(const SiteStatistics& sites, const CodonMutation& 
   const StrengthLevels& levels = sites.levels();
   Stream stream = random.stream();
   const std::vector<float> log_weights = draw_candidates(stream);
+  // The first two ways of allocating are steps from the old allocation, so they cannot follow its being summed out.
+  const bool may_step = !resharpen(sites, mutation, log_weights, stream);
   tabulate_fitness(mutation, levels, candidates_, table_);
-  if (!omegas.values.empty()) {
+  if (may_step && !omegas.values.empty()) {
     draw_allocation_and_classes(sites, table_, log_weights, omegas, random.family(), allocation_);
-  } else if (const SiteStatistics* const rough = sites.rough()) {
+  } else if (const SiteStatistics* const rough = may_step ? sites.rough() : nullptr) {
     tabulate_fitness(mutation, rough->levels(), candidates_, rough_table_);
     std::vector<int> proposed = allocation_;
     draw_allocation(*rough, rough_table_, log_weights, random.family(), proposed);
@@ -141,10 +162,8 @@ void ProfileMixture::allocate(const SiteStatistics& sites, const CodonMutation& 
 void ProfileMixture::move_columns(const SiteStatistics& sites, const CodonMutation& mutation, Randomness& random) {
   Stream stream = random.stream();
   sites.sum_by(allocation_, columns(), totals_);
-  // On a long alignment the allocation costs far more than the profiles do.
-  const int passes = allocation_.size() > 1000 ? 2 : 1;
-  move_profiles(totals_, mutation, sites.levels(), base_, passes, random.family(), log_fitness_);
-  for (int pass = 0; pass < passes; ++pass) base_.update(log_fitness_, stream);
+  move_profiles(totals_, mutation, sites.levels(), base_, random.family(), log_fitness_);
+  base_.update(log_fitness_, stream);
 }
 
 void ProfileMixture::require_fixed() const {

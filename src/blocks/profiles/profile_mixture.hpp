@@ -35,6 +35,9 @@ class ProfileMixture final : public SiteProfiles {
 
  private:
   [[nodiscard]] FloatMatrix scaled(double log_factor) const;
+  /// Now and then, where it helps. Returns whether it was tried.
+  bool resharpen(const SiteStatistics& sites, const CodonMutation& mutation, std::span<const float> log_weights,
+                 Stream& stream);
   /// Adds empty columns, and returns the log weights of all.
   [[nodiscard]] std::vector<float> draw_candidates(Stream& stream);
   /// Makes the candidates that have sites the components.

@@ -1,10 +1,5 @@
 #include "profile_moves.hpp"
 
-#include <algorithm>
-#include <array>
-#include <vector>
-
-#include "codonbayes/numeric/moves.hpp"
 #include "codonbayes/numeric/parallel.hpp"
 
 #undef HWY_TARGET_INCLUDE
@@ -37,6 +32,49 @@ void normalise_columns(int begin, int end, FloatMatrix& log_fitness) {
   }
 }
 
+/// A log density at one point.
+struct Expansion {
+  Vector value;
+  Vector slope;
+  Vector curvature;  ///< Minus the second derivative, or its expectation.
+};
+
+/// Takes a standard normal z to `correlation` * z + `deviation` * noise.
+struct Stride {
+  float correlation;
+  float deviation;
+};
+/// Profiles and allocations hold each other back, so a profile goes to the far side of its mode. More than this gains
+/// nothing, and fewer proposals pass.
+constexpr Stride kOverrelaxed{-0.6F, 0.8F};
+/// Only a random walk finds its way in from far out.
+constexpr Stride kWalk{1, 2};
+
+/// The substitutions to an amino acid grow about as a power of its fitness, so that power is about a gamma variate, and
+/// its cube root about normal. This is that root, scaled to a mean of 1, as the density at one point shows it.
+struct CubeRoot {
+  Vector value;
+  Vector centre;     ///< Of the proposal.
+  Vector deviation;  ///< Of the proposal.
+};
+
+HWY_INLINE CubeRoot cube_root(const Expansion& at, Vector power, Stride stride) {
+  const Vector here = hn::Abs(at.curvature) + all(0.1);
+  const Vector at_mode = hn::Max(hn::MulAdd(power, at.slope - power * all(1.0 / 3), here), all(0.2) * here);
+  const Vector spread = all(1) / hn::Sqrt(at_mode);
+  const Vector square_root = hn::Sqrt(here) * spread;
+  const Vector value = hn::MulAdd(all(5), square_root, all(1)) / (square_root + all(5));  // Near its power of 2/3.
+  return {value, hn::MulAdd(all(stride.correlation), value - all(1), all(1)),
+          all(stride.deviation / 3) * power * spread};
+}
+
+/// The random numbers for the move of one amino acid, with one for each lane.
+struct MoveNumbers {
+  const float* prior_draw;
+  const float* normal;
+  const float* uniform;
+};
+
 /// The posterior of as many profiles as a vector has lanes.
 ///
 /// A Dirichlet profile times an independent Gamma(concentration) total is a set of independent gamma variates, so each
@@ -53,7 +91,7 @@ class ProfileLanes {
         column_(column),
         log_fitness_(log_fitness),
         exposures_(exposures),
-        log_total_(hn::Load(Floats(), log_total)),
+        total_(bounded_exp(hn::Load(Floats(), log_total))),
         sites_(all(0)) {
     for (int a = 0; a < kAminoAcids; ++a) {
       fitness_[a] = bounded_exp(log_fitness_of(a));
@@ -62,57 +100,114 @@ class ProfileLanes {
     sum_exposures();
     for (int pair = 0; pair < graph_.pair_count(); pair += 2) {
       const auto [from, to] = graph_.pairs()[pair];
-      link_density_[pair / 2] = link_density(pair, log_fitness_of(to) - log_fitness_of(from));
+      links_[pair / 2] = link(pair, log_fitness_of(to) - log_fitness_of(from));
     }
   }
 
-  /// An amino acid that no history visits is held only by its prior and by not being visited, so it takes the draw from
-  /// the prior as its proposal. The others, or all if `all_walk`, take a step.
-  void move(int a, const ProfileBase& base, bool all_walk, const float* prior_draw, const float* step_uniform,
-            const float* test_uniform) {
+  /// An amino acid that no history visits and whose prior has a small shape is far from normal. Its absence from the
+  /// histories only adds to the prior's rate, so it is proposed from such a gamma law, unless `all_stride`.
+  void move(int a, float shape, Stride stride, bool all_stride, MoveNumbers numbers) {
     const Floats d;
-    const Vector roots = total(StatisticRows::root(a));
-    const Vector changes = changes_of(a);
-    const auto walks = roots + changes > all(all_walk ? -1 : 0.5);
-
-    const Vector root_share = roots / hn::Max(sites_, all(1));
-    const Vector information = all(0.2 + base.shape(a)) + all(0.3) * changes + roots * (all(1) - root_share) +
-                               all(0.5 * base.concentration()) * root_share;
-    const Vector u = hn::MulSub(all(2), hn::Load(d, step_uniform), all(1));
-    const Vector step = hn::MulAdd(all(kBactrianSpread), u, hn::CopySignToAbs(all(kBactrianGap), u));
-    const Vector old_value = log_fitness_of(a);
-    const Vector value = hn::IfThenElse(walks, old_value + all(kBestStep) * step / hn::Sqrt(information),
-                                        hn::Load(d, prior_draw) - log_total_);
-
-    const Vector prior_ratio = all(base.shape(a)) * (value - old_value) -
-                               (bounded_exp(value + log_total_) - bounded_exp(old_value + log_total_));
-    Vector log_ratio = hn::IfThenElseZero(walks, prior_ratio);
-
-    const Vector fitness = bounded_exp(value);
-    Vector others = all(0);
-    for (int b = 0; b < kAminoAcids; ++b) {
-      if (b != a) others = hn::MulAdd(all(mutation_.amino_acid_weights[b]), fitness_[b], others);
-    }
-    const Vector weight = all(mutation_.amino_acid_weights[a]);
-    const Vector normaliser_ratio = hn::MulAdd(weight, fitness, others) / hn::MulAdd(weight, fitness_[a], others);
-    log_ratio += roots * (value - old_value) - sites_ * hn::Log(d, normaliser_ratio);
-
     const auto pairs = graph_.pairs_from(a);
-    Vector densities[kAminoAcids];
+    const Surroundings around = surroundings_of(a, shape);
+    const auto strides = around.roots + around.changes + around.shape > all(all_stride ? -1 : 0.9);
+    // The likelihood's skew fades as an amino acid takes most of the roots.
+    const Vector power = all(0.6) - all(0.55) * around.roots / hn::Max(sites_, all(1));
+
+    const Vector old_value = log_fitness_of(a);
+    Expansion before = prior_and_roots(around, fitness_[a]);
+    for (const int pair : pairs) add_derivatives(before, links_[pair / 2], pair);
+    const CubeRoot from = cube_root(before, power, stride);
+    const Vector noise = hn::Load(d, numbers.normal);
+    const Vector root = hn::MulAdd(from.deviation, noise, from.centre);
+    const Vector growth = hn::Max(root, all(1e-10)) / from.value;
+    const Vector logarithm = hn::Log(d, hn::IfThenElse(strides, growth, total_ + around.extra_rate));
+    const Vector value =
+        hn::IfThenElse(strides, old_value + all(3) * logarithm / power, hn::Load(d, numbers.prior_draw) - logarithm);
+
+    const Vector step = value - old_value;
+    const Vector fitness = bounded_exp(value);
+    Vector log_ratio =
+        around.roots * step - sites_ * hn::Log(d, around.normaliser(fitness) / around.normaliser(fitness_[a]));
+    Expansion after = prior_and_roots(around, fitness);
+    Expansion links[kAminoAcids];
     for (std::size_t i = 0; i < pairs.size(); ++i) {
-      densities[i] = link_density(pairs[i], log_fitness_of(graph_.pairs()[pairs[i]].to) - value);
-      log_ratio += densities[i] - link_density_[pairs[i] / 2];
+      const Vector gain = log_fitness_of(graph_.pairs()[pairs[i]].to) - value;
+      links[i] = link(pairs[i] & ~1, pairs[i] % 2 == 0 ? gain : hn::Neg(gain));
+      add_derivatives(after, links[i], pairs[i]);
+      log_ratio += links[i].value - links_[pairs[i] / 2].value;
     }
 
-    const auto accepted = log_ratio > hn::Log(d, hn::Load(d, test_uniform));
+    const CubeRoot to = cube_root(after, power, stride);
+    const Vector root_back = to.value / growth;
+    const Vector noise_back = (root_back - to.centre) / to.deviation;
+    const Vector gained = fitness - fitness_[a];
+    log_ratio += hn::IfThenElse(
+        strides, around.shape * step - total_ * gained + all(0.5) * (noise * noise - noise_back * noise_back),
+        around.extra_rate * gained);
+    const Vector jacobians = hn::IfThenElse(strides, (root * to.deviation) / (root_back * from.deviation), all(1));
+    // A longer stride could leave the range of `bounded_exp`. One to a root below 0 is longer.
+    const auto in_range = hn::IfThenElseZero(strides, hn::Abs(step)) < all(30);
+    const auto accepted = hn::And(in_range, log_ratio > hn::Log(d, hn::Load(d, numbers.uniform) * jacobians));
+
     hn::Store(hn::IfThenElse(accepted, value, old_value), d, log_fitness_[a] + column_);
     fitness_[a] = hn::IfThenElse(accepted, fitness, fitness_[a]);
     for (std::size_t i = 0; i < pairs.size(); ++i) {
-      link_density_[pairs[i] / 2] = hn::IfThenElse(accepted, densities[i], link_density_[pairs[i] / 2]);
+      Expansion& kept = links_[pairs[i] / 2];
+      kept.value = hn::IfThenElse(accepted, links[i].value, kept.value);
+      kept.slope = hn::IfThenElse(accepted, links[i].slope, kept.slope);
+      kept.curvature = hn::IfThenElse(accepted, links[i].curvature, kept.curvature);
     }
   }
 
  private:
+  /// What does not depend on one amino acid's own fitness.
+  struct Surroundings {
+    Vector shape;
+    Vector roots;
+    Vector changes;     ///< Substitutions to and from it.
+    Vector weight;      ///< Its share of the root's normaliser at a fitness of 1.
+    Vector others;      ///< The rest of that normaliser.
+    Vector extra_rate;  ///< About how many roots and arrivals it would have for each unit of a small fitness.
+
+    [[nodiscard]] HWY_INLINE Vector normaliser(Vector fitness) const { return hn::MulAdd(weight, fitness, others); }
+  };
+
+  [[nodiscard]] HWY_INLINE Surroundings surroundings_of(int a, float shape) const {
+    const Vector weight = all(mutation_.amino_acid_weights[a]);
+    Vector others = all(0);
+    for (int b = 0; b < kAminoAcids; ++b) {
+      if (b != a) others = hn::MulAdd(all(mutation_.amino_acid_weights[b]), fitness_[b], others);
+    }
+    Vector changes = all(0);
+    Vector arrivals = all(0);
+    for (const int pair : graph_.pairs_from(a)) {
+      Vector exposures = all(0);
+      for (int level = 0; level < levels_.count(); ++level) {
+        changes += total(rows_.change(level, pair)) + total(rows_.change(level, pair ^ 1));
+        exposures += hn::Load(Floats(), exposure(level, pair ^ 1));
+      }
+      arrivals += exposures / fitness_[graph_.pairs()[pair].to];
+    }
+    // Downhill, h(-s) is about s exp(-s), and it matters where s is about 3.
+    const Vector rate = hn::MulAdd(all(3), arrivals, sites_ * weight / others);
+    return {all(shape), total(StatisticRows::root(a)), changes, weight, others, hn::Clamp(rate, all(0), all(1e10))};
+  }
+
+  /// The derivatives alone.
+  [[nodiscard]] HWY_INLINE Expansion prior_and_roots(const Surroundings& around, Vector fitness) const {
+    const Vector share = around.weight * fitness / around.normaliser(fitness);
+    const Vector variate = total_ * fitness;
+    return {all(0), around.shape + around.roots - variate - sites_ * share,
+            variate + sites_ * share * (all(1) - share)};
+  }
+
+  /// In the log fitness of the amino acid that `pair` leaves. A link is kept for the even one of its two pairs.
+  static HWY_INLINE void add_derivatives(Expansion& sum, const Expansion& link, int pair) {
+    sum.slope = hn::MulAdd(all(pair % 2 == 0 ? -1 : 1), link.slope, sum.slope);
+    sum.curvature += link.curvature;
+  }
+
   [[nodiscard]] HWY_INLINE Vector total(int row) const { return hn::Load(Floats(), totals_[row] + column_); }
   [[nodiscard]] HWY_INLINE Vector log_fitness_of(int a) const { return hn::Load(Floats(), log_fitness_[a] + column_); }
   [[nodiscard]] HWY_INLINE float* exposure(int level, int pair) const { return exposures_[level] + pair * kLanes; }
@@ -129,32 +224,32 @@ class ProfileLanes {
     }
   }
 
-  /// Substitutions to and from an amino acid.
-  [[nodiscard]] HWY_INLINE Vector changes_of(int a) const {
-    Vector changes = all(0);
-    for (int level = 0; level < levels_.count(); ++level) {
-      for (const int pair : graph_.pairs_from(a))
-        changes += total(rows_.change(level, pair)) + total(rows_.change(level, pair ^ 1));
-    }
-    return changes;
-  }
-
   /// The terms of the histories' log density for a pair and its reverse, if the pair gains this much log fitness.
-  [[nodiscard]] HWY_INLINE Vector link_density(int pair, Vector difference) const {
+  [[nodiscard]] HWY_INLINE Expansion link(int pair, Vector difference) const {
     const Floats d;
-    Vector density = all(0);
+    Expansion sum{all(0), all(0), all(0)};
+    const auto rises = difference > all(0);
     for (int level = 0; level < levels_.count(); ++level) {
-      const Vector s = all(levels_.strengths[level].population_size) * difference;
-      const Vector uphill = fixation(d, hn::Abs(s)).uphill;
-      const Vector loss = hn::Min(s, all(0));
-      const Vector gain = hn::Max(s, all(0));
+      const Vector size = all(levels_.strengths[level].population_size);
+      const Vector s = size * hn::Abs(difference);
+      const auto [uphill, downhill] = fixation(d, s);
       const Vector forward = total(rows_.change(level, pair));
       const Vector backward = total(rows_.change(level, pair ^ 1));
-      density += (forward + backward) * hn::Log(d, uphill) + forward * loss - backward * gain -
-                 hn::Load(d, exposure(level, pair)) * (uphill + loss) -
-                 hn::Load(d, exposure(level, pair ^ 1)) * (uphill - gain);
+      const Vector forward_exposure = hn::Load(d, exposure(level, pair));
+      const Vector backward_exposure = hn::Load(d, exposure(level, pair ^ 1));
+      const Vector down = hn::IfThenElse(rises, backward, forward);
+      const Vector expected_up = uphill * hn::IfThenElse(rises, forward_exposure, backward_exposure);
+      const Vector expected_down = downhill * hn::IfThenElse(rises, backward_exposure, forward_exposure);
+      const Vector expected = expected_up + expected_down;
+      sum.value += (forward + backward) * hn::Log(d, uphill) - hn::MulAdd(down, s, expected);
+      // The derivatives of log h(s) and of -log h(-s); the small terms give their limit at 0.
+      const Vector up_slope = size * (all(1 + 0.0005) - downhill) / (s + all(0.001));
+      const Vector down_slope = size - up_slope;
+      sum.slope += up_slope * (forward + backward - expected) - size * (down - expected_down);
+      sum.curvature += expected_up * up_slope * up_slope + expected_down * down_slope * down_slope;
     }
-    return density;
+    sum.slope = hn::IfThenElse(rises, sum.slope, hn::Neg(sum.slope));
+    return sum;
   }
 
   const FloatMatrix& totals_;
@@ -165,30 +260,30 @@ class ProfileLanes {
   int column_;
   FloatMatrix& log_fitness_;
   FloatMatrix& exposures_;
-  Vector log_total_;
+  Vector total_;
   Vector sites_;
   Vector fitness_[kAminoAcids];
-  Vector link_density_[kMaxPairs / 2];
+  Expansion links_[kMaxPairs / 2];
 };
 
 void move_columns(const FloatMatrix& totals, const CodonMutation& mutation, const StrengthLevels& levels,
-                  const ProfileBase& base, int passes, int begin, int end, Stream& stream, FloatMatrix& log_fitness) {
-  // Where the prior is narrow and the data disagree with it, only steps get anywhere.
-  constexpr double kShareAllWalk = 0.1;
-  std::vector<FloatMatrix> prior_draws(passes, FloatMatrix(kAminoAcids, end - begin));
-  for (FloatMatrix& draws : prior_draws) base.draw_profiles(0, draws, stream);
+                  const ProfileBase& base, int begin, int end, Stream& stream, FloatMatrix& log_fitness) {
+  constexpr double kShareOfWalks = 0.1;
+  FloatMatrix prior_draws(kAminoAcids, end - begin);
+  base.draw_profiles(0, prior_draws, stream);
   FloatMatrix log_totals(1, end - begin);
   stream.fill_log_gamma(base.concentration(), log_totals.row(0));
+  FloatMatrix normals(kAminoAcids, end - begin);
+  stream.fill_normal(normals.all());
+  FloatMatrix uniforms(kAminoAcids, end - begin);
+  stream.fill_uniform(uniforms.all());
   FloatMatrix exposures;
   for (int offset = 0; begin + offset < end; offset += kLanes) {
     ProfileLanes lanes(totals, mutation, levels, begin + offset, log_fitness, exposures, log_totals[0] + offset);
-    HWY_ALIGN std::array<float, 2 * kAminoAcids * kLanes> uniforms;
-    for (const FloatMatrix& draws : prior_draws) {
-      stream.fill_uniform(uniforms);
-      for (int a = 0; a < kAminoAcids; ++a) {
-        lanes.move(a, base, stream.uniform() < kShareAllWalk, draws[a] + offset, &uniforms[2 * a * kLanes],
-                   &uniforms[(2 * a + 1) * kLanes]);
-      }
+    for (int a = 0; a < kAminoAcids; ++a) {
+      const bool walks = stream.uniform() < kShareOfWalks;
+      lanes.move(a, static_cast<float>(base.shape(a)), walks ? kWalk : kOverrelaxed, /*all_stride=*/walks,
+                 {prior_draws[a] + offset, normals[a] + offset, uniforms[a] + offset});
     }
   }
   normalise_columns(begin, end, log_fitness);
@@ -208,10 +303,10 @@ void normalise_profiles(FloatMatrix& log_fitness) {
 }
 
 void move_profiles(const FloatMatrix& totals, const CodonMutation& mutation, const StrengthLevels& levels,
-                   const ProfileBase& base, int passes, const StreamFamily& streams, FloatMatrix& log_fitness) {
-  parallel_ranges(log_fitness.columns(), profile_grain(levels), [&](int begin, int end) {
+                   const ProfileBase& base, const StreamFamily& streams, FloatMatrix& log_fitness) {
+  parallel_ranges(log_fitness.columns(), kProfileGrain, [&](int begin, int end) {
     Stream stream = streams.at(begin);
-    HWY_DYNAMIC_DISPATCH(move_columns)(totals, mutation, levels, base, passes, begin, end, stream, log_fitness);
+    HWY_DYNAMIC_DISPATCH(move_columns)(totals, mutation, levels, base, begin, end, stream, log_fitness);
   });
 }
 

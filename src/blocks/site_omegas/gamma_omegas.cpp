@@ -114,6 +114,7 @@ class ProcessOmegas final : public GammaOmegas {
         draw_values(sum_by_class(sites, site_class_, classes()), stream);
       }
     }
+    partition_->forget_weights();
   }
 
   [[nodiscard]] OmegaLaw fixed_law() const override {
