@@ -1,4 +1,4 @@
-// The joint tests are too small to notice a missing correction of the rough proposals.
+// The joint tests are too small to notice a missing correction of the rough proposals, or a slightly wrong sum.
 
 #include "../../src/blocks/allocation.hpp"
 
@@ -7,6 +7,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "../../src/blocks/partition_prior.hpp"
+#include "support/every_target.hpp"
 #include "support/examples.hpp"
 
 namespace codonbayes {
@@ -58,6 +60,39 @@ TEST(Allocation, FromRoughProposalsFollowsTheExactLaw) {
   const double tolerance = 5 * std::sqrt(expected * (1 - expected) / kSites);
   EXPECT_NEAR(static_cast<double>(std::ranges::count(allocation, 0)) / kSites, expected, tolerance);
   EXPECT_GT(std::abs(share_of_first(odds_of_first(*sites.rough(), rough_table)) - expected), 3 * tolerance);
+}
+
+TEST(Allocation, IsSummedOutOverTheOpenColumnsAlone) {
+  constexpr int kColumns = 21;
+  const Tree tree = tree_from_parents({0, 0, 0});
+  const GeneticCode code;
+  const CodonGraph graph(code);
+  const SiteTrees trees(tree, alignment_from_columns(tree, {"GTT GCT GCT", "GCT GCT GCT"}), code);
+  const auto alanine = static_cast<std::uint8_t>(codon_named("GCT"));
+  const auto valine = static_cast<std::uint8_t>(codon_named("GTT"));
+  Histories histories(trees);
+  histories.assign({{alanine, {{1, 0.5F, alanine, valine}}}, {alanine, {}}});
+  const std::vector<double> lengths(tree.size(), 0.3);
+  const BranchEffects effects{.log_values = std::vector<double>(tree.size())};
+  const SiteStatistics sites(histories, graph, lengths, effects);
+
+  Stream stream = Randomness(1, 0, 0).stream();
+  FloatMatrix table(sites.rows().count(), kColumns);
+  stream.fill_uniform(table.all());
+  std::vector<float> log_weights(kColumns);
+  stream.fill_uniform(log_weights);
+  log_weights[4] = kClosed;
+  const auto score = [&](int site, int column) {
+    double sum = 0;
+    for (const auto [row, value] : sites.of(site)) sum += value * table[row][column];
+    return sum;
+  };
+  double open = 0;
+  for (int column = 0; column < kColumns; ++column) open += std::exp(log_weights[column] + score(0, column));
+  on_every_target([&] {
+    EXPECT_NEAR(log_density_over_allocations(sites, table, log_weights, std::vector{7, 4}),
+                std::log(open) + score(1, 4), 1e-5);
+  });
 }
 
 }  // namespace

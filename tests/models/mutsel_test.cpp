@@ -62,6 +62,15 @@ TEST(MutSelJointLaw, MeasuredProfiles) {
   expect_joint_law_is_kept(mutsel(), analysis, 3000, 3);
 }
 
+// Only with few substitutions does the base's concentration move with the partition summed out.
+TEST(MutSelJointLaw, OnAShallowTree) {
+  Analysis analysis = for_joint_test();
+  analysis.data.alignment = gaps_for(analysis.data.tree, 80);
+  analysis.settings["prior-branch-median"] = 0.04;
+  analysis.settings["prior-base-concentration-mean"] = 3.0;
+  expect_joint_law_is_kept(mutsel(), analysis, 700, 5);
+}
+
 TEST(MutSelJointLaw, WithGaps) {
   Analysis analysis = for_joint_test();
   analysis.data.tree = tree_from_parents({0, 0, 2, 2, 0, 5, 5, 7, 7});

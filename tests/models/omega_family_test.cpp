@@ -68,9 +68,9 @@ TEST(FamilyJointLaw, GapsAcrossClassesOfBranches) {
   const Model& model = model_named("branch-site-a");
   Analysis analysis = with_given_frequencies(marked_on_gaps(model, 8, {{"prior-selection-sd", 3.0}}));
   Tree& tree = analysis.data.tree = tree_from_parents({0, 0, 2, 2, 0, 5, 5, 7, 7});
-  tree.nodes[3].mark = tree.nodes[7].mark = tree.nodes[8].mark = 1;
-  analysis.data.alignment = gaps_for(tree, 12);
-  expect_joint_law_is_kept(model, analysis, 1000, 2, /*with_gaps=*/true);
+  tree.nodes[7].mark = tree.nodes[8].mark = 1;
+  analysis.data.alignment = gaps_for(tree, 40);
+  expect_joint_law_is_kept(model, analysis, 1500, 2, /*with_gaps=*/true);
 }
 
 TEST(FamilyJointLaw, ObservedFitnesses) {
