@@ -65,10 +65,9 @@ TEST(MutSelJointLaw, MeasuredProfiles) {
 // Only with few substitutions does the base's concentration move with the partition summed out.
 TEST(MutSelJointLaw, OnAShallowTree) {
   Analysis analysis = for_joint_test();
-  analysis.data.alignment = gaps_for(analysis.data.tree, 80);
-  analysis.settings["prior-branch-median"] = 0.04;
-  analysis.settings["prior-base-concentration-mean"] = 3.0;
-  expect_joint_law_is_kept(mutsel(), analysis, 700, 5);
+  analysis.data.alignment = gaps_for(analysis.data.tree, 30);
+  analysis.settings["prior-branch-median"] = 0.02;
+  expect_joint_law_is_kept(mutsel(), analysis, 800, 8);
 }
 
 TEST(MutSelJointLaw, WithGaps) {
