@@ -13,6 +13,9 @@ using Signals = std::vector<double>;
 /// The share of the tree's length on which the tips show which change took place.
 inline constexpr double kLegibleShare = 0.7;
 
+/// The length at which changes begin to hide each other, in substitutions per site.
+inline constexpr double kSiteSaturation = 0.4;
+
 /// Of a probability of an outcome, or of the mean of a count.
 [[nodiscard]] double signal_of(double mean);
 

@@ -13,9 +13,6 @@
 namespace codonbayes {
 namespace {
 
-/// In substitutions per site.
-constexpr double kSiteSaturation = 0.4;
-
 PartitionedData with_scalars(PartitionedData data, const SequenceModel& model) {
   for (PartitionedData::Part& part : data.parts) expand_arrays(model.rates, part.fixed);
   return data;

@@ -16,8 +16,6 @@ namespace {
 
 /// Of the logarithm of a part's rate, over that of the first.
 constexpr Interval kLogRateRange{-16, 16};
-/// In substitutions per site, where saturation sets in.
-constexpr double kLengthKnee = 0.4;
 
 double total_of(std::span<const double> values) { return std::accumulate(values.begin(), values.end(), 0.0); }
 
@@ -64,7 +62,7 @@ TreeObjective::TreeObjective(PartitionedData data, std::vector<int> branch_class
   branch_class_.resize(tree.size());
   for (std::size_t set = 0; set < (data_.separate.lengths ? data_.parts.size() : 1); ++set) {
     const std::size_t sites = data_.separate.lengths ? data_.parts[set].sites.size() : data_.whole.alignment.sites;
-    const Stretch stretch{kLengthKnee, 0.1 / static_cast<double>(sites)};
+    const Stretch stretch{kSiteSaturation, 0.1 / static_cast<double>(sites)};
     lengths_.push_back(data_.clock == PartitionedData::Clock::kNone
                            ? free_length_coordinates(tree, branch_class_, stretch)
                            : clock_coordinates(data_, stretch));
@@ -273,7 +271,7 @@ Information TreeObjective::information(const Point& point) const {
     scales.push_back(information.variables - 1);
     double& sum = by_branches.emplace_back();
     for (const double length : lengths_[set]->lengths(length_part(point, set)))
-      sum += count * length / (1 + length / kLengthKnee);
+      sum += count * length / (1 + length / kSiteSaturation);
   }
   const std::size_t first = information.measured.size();
   measure_groups(point, parts, scales, information);
