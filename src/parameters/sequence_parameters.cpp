@@ -133,7 +133,7 @@ Speeds SequenceParameters::speeds(const NamedValues& values) const {
   const double variable = model_.invariant ? 1 - values.at("p_invariant") : 1;
   Speeds speeds{std::vector(classes, variable / classes),
                 classes > 1 ? gamma_rates(values.at("alpha"), classes) : std::vector{1.0}};
-  // The floor keeps the gaps between eigenvalues within range.
+  // The floor keeps the reciprocal of a rate within range.
   for (double& rate : speeds.rates) rate = std::max(rate, 1e-30) / variable;
   if (model_.invariant) {
     speeds.weights.push_back(1 - variable);

@@ -7,7 +7,7 @@
 
 #include "codonbayes/numeric/dot.hpp"
 #include "codonbayes/numeric/special.hpp"
-#include "dense_rows.hpp"
+#include "polytomy.hpp"
 #include "transition_series.hpp"
 
 // For a site of one class, the derivative of the logarithm of a row by a parameter below it is carried up the tree.
@@ -99,20 +99,21 @@ class CurvaturePass {
   }
 
   void prune(const Alignment& alignment, const DoubleMatrix& tip_rows, std::span<const int> sites) {
-    std::vector<int> in_turn(patterns_);
-    std::iota(in_turn.begin(), in_turn.end(), 0);
-    std::vector<double> unused_scales(patterns_);
-    for (int node = 0; node < tree_.size(); ++node) {
-      feet_[node].reshape(patterns_, tip_rows.columns());
-      std::ranges::fill(feet_[node].all(), 1);
-      for (int row = 0; row < patterns_ && tree_.is_tip(node); ++row)
-        std::copy_n(tip_rows[alignment.at(tree_.nodes[node].taxon, sites[row])], tip_rows.stride(), feet_[node][row]);
+    for (int node = tree_.size() - 1; node >= 0; --node) {
+      DoubleMatrix& foot = feet_[node];
+      foot.assign(patterns_, tip_rows.columns());
+      for (int row = 0; row < patterns_; ++row) {
+        if (tree_.is_tip(node)) {
+          std::copy_n(tip_rows[alignment.at(tree_.nodes[node].taxon, sites[row])], tip_rows.stride(), foot[row]);
+        } else {
+          // No derivative depends on a row's scale.
+          join_children_of(
+              ends_, node, foot.columns(), [&](int child) { return inverse_tops_[child][row]; }, foot[row]);
+        }
+      }
+      if (node > 0) multiply(foot, matrices_[node].transition, inverse_tops_[node]);
     }
-    for (int node = tree_.size() - 1; node > 0; --node) {
-      DoubleMatrix& top = inverse_tops_[node];
-      multiply(feet_[node], matrices_[node].transition, top);
-      DoubleMatrix& above = feet_[tree_.nodes[node].parent];
-      row_steps().multiply_rows({above, nullptr}, {top, in_turn.data()}, above, unused_scales);
+    for (DoubleMatrix& top : std::span(inverse_tops_).subspan(1)) {
       for (int row = 0; row < patterns_; ++row) {
         for (int state = 0; state < top.stride(); ++state)
           top[row][state] = state < top.columns() ? 1 / top[row][state] : 0;

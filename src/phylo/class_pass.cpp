@@ -4,10 +4,12 @@
 #include <bit>
 #include <cmath>
 #include <functional>
+#include <numbers>
 #include <type_traits>
 
 #include "branch_queues.hpp"
 #include "dense_rows.hpp"
+#include "polytomy.hpp"
 
 namespace codonbayes {
 namespace {
@@ -176,6 +178,14 @@ void ClassPass<Real>::multiply_children(const Task& task, int node, Matrix& foot
   const auto top_of = [&](int child) -> ChosenRows<Real> {
     return {holder(task, child).tops_[child], task.block.row_below[child].data()};
   };
+  if (is_large_polytomy(task.tree.ends, node)) {
+    for (int row = 0; row < task.block.rows[node]; ++row) {
+      const auto row_of = [&](int child) { return top_of(child).matrix[top_of(child).rows[row]]; };
+      log_scales_[node][row] +=
+          std::numbers::ln2 * join_children_of(task.tree.ends, node, foot.stride(), row_of, foot[row]);
+    }
+    return;
+  }
   const int second = task.end(node + 1);
   for (int child = second; child < task.end(node); child = task.end(child))
     row_steps<Real>().multiply_rows(child == second ? top_of(node + 1) : ChosenRows<Real>{foot, nullptr}, top_of(child),

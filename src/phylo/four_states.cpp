@@ -4,6 +4,8 @@
 #include <cmath>
 #include <numeric>
 
+#include "polytomy.hpp"
+
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "four_states.cpp"
 #include <hwy/foreach_target.h>
@@ -111,6 +113,7 @@ namespace {
 
 /// With the floor on transition probabilities, the product of two rows above its inverse cannot underflow.
 constexpr double kLift = 0x1p256;
+constexpr int kLiftBits = 256;
 
 }  // namespace
 
@@ -144,12 +147,20 @@ void FourStatePass::up(const ClassTask<double>& task, double* log_likelihoods) {
 void FourStatePass::join_children(const ClassTask<double>& task, int node) {
   Rows& rows = nodes_[node];
   const std::vector<std::vector<int>>& below = task.block.row_below;
+  const bool is_large = is_large_polytomy(task.tree.ends, node);
+  if (is_large) rows.lifts.resize(rows.foot.size());
+  for (std::size_t row = 0; row < rows.foot.size() && is_large; ++row) {
+    const auto top_of = [&](int child) { return nodes_[child].top[below[child][row]].data(); };
+    const int exponent = join_children_of(task.tree.ends, node, kNucleotides, top_of, rows.foot[row].data());
+    rows.lifts[row] = -exponent / kLiftBits;
+    for (double& value : rows.foot[row]) value = std::ldexp(value, exponent % kLiftBits);
+  }
   for (int child = node + 1; child < task.end(node); child = task.end(child)) {
     if (const std::vector<int>& lifts = nodes_[child].lifts; !lifts.empty()) {
       rows.lifts.resize(rows.foot.size());
       for (std::size_t row = 0; row < rows.foot.size(); ++row) rows.lifts[row] += lifts[below[child][row]];
     }
-    if (child == node + 1) continue;
+    if (child == node + 1 || is_large) continue;
     const bool is_second = child == task.end(node + 1);
     const bool any_small = HWY_DYNAMIC_DISPATCH(four_join_kernel)(
         is_second ? nodes_[node + 1].top.data() : rows.foot.data(), is_second ? below[node + 1].data() : nullptr,

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <functional>
+#include <type_traits>
 
 #include "class_pass.hpp"
 #include "codonbayes/numeric/parallel.hpp"
@@ -159,7 +160,9 @@ double MixtureLikelihood::evaluate(const DenseMixture& mixture, std::unique_ptr<
     pass.gradient = {std::vector<double>(states), std::vector<double>(tree_.ends.size()), {}};
 
   const std::vector<std::vector<int>> kin = families(mixture);
-  double total = 0;
+  const bool is_out_of_range =
+      std::is_same_v<Real, float> && std::ranges::any_of(work.series, &TransitionSeries<Real>::has_far_states);
+  double total = is_out_of_range ? NAN : 0;
   std::vector<double> by_weight(classes);
   std::vector<double> log_weights(classes);
   for (int one = 0; one < classes; ++one) log_weights[one] = std::log(mixture.weights[one]);

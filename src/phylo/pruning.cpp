@@ -3,8 +3,11 @@
 #include <algorithm>
 #include <cmath>
 #include <functional>
+#include <numbers>
+#include <numeric>
 
 #include "codonbayes/numeric/special.hpp"
+#include "polytomy.hpp"
 
 namespace codonbayes {
 namespace {
@@ -132,22 +135,15 @@ void Pruning<T>::sum_passing_powers(int node, int terms, T scale) {
   series_[node] = {&total, &kOne<T>, 1, 1};
 }
 
-// In a large polytomy, a codon that the first children all but rule out can win among the later ones, so each codon
-// needs a scale of its own.
 template <typename T>
 T Pruning<T>::multiply_many(CodonVector<T>& product, double& log_scale) {
-  std::array<LogProduct, kCodons> products;
+  WideProduct wide(kCodons);
   for (const Series<T>* factor : factors_) {
     sum_series(*factor, product);
-    for (int codon = 0; codon < kCodons; ++codon) products[codon].multiply(product[codon]);
+    wide.multiply(product.data());
   }
-  std::array<double, kCodons> logs;
-  std::ranges::transform(products, logs.begin(), &LogProduct::log);
-  const double largest = *std::ranges::max_element(logs);
-  log_scale += largest;
-  T sum = 0;
-  for (int codon = 0; codon < kCodons; ++codon) sum += product[codon] = static_cast<T>(std::exp(logs[codon] - largest));
-  return sum;
+  log_scale += std::numbers::ln2 * wide.write(product.data());
+  return std::accumulate(product.begin(), product.end(), T{0});
 }
 
 template class Pruning<float>;

@@ -4,10 +4,12 @@
 #include <array>
 #include <bit>
 #include <cmath>
+#include <numbers>
 #include <numeric>
 
 #include "codonbayes/numeric/parallel.hpp"
 #include "codonbayes/numeric/special.hpp"
+#include "polytomy.hpp"
 #include "transition_series.hpp"
 
 namespace codonbayes {
@@ -59,6 +61,7 @@ BranchTransitions::BranchTransitions(const DensePart& part)
 
 SiteAncestors::SiteAncestors(const Tree& tree, const DenseMixture& mixture, const BranchTransitions& transitions)
     : tree_(tree),
+      ends_(tree.subtree_ends()),
       mixture_(mixture),
       transitions_(transitions),
       states_(static_cast<int>(mixture.frequencies.size())),
@@ -100,7 +103,11 @@ void SiteAncestors::pass_up(int site_class, bool maximise, Messages& messages) c
   foot.reshape(tree_.size(), states_);
   top.reshape(tree_.size(), states_);
   std::ranges::fill(foot.all(), 1.0F);
-  LogProduct scale;
+  double exponent = 0;
+  const auto join_children = [&](int node) {
+    exponent += join_children_of(
+        ends_, node, states_, [&](int child) { return messages.top[child]; }, messages.foot[node]);
+  };
   for (int node = tree_.size() - 1; node > 0; --node) {
     if (!has_data_[node]) {
       std::ranges::fill(top.row(node), 1.0F);
@@ -108,15 +115,12 @@ void SiteAncestors::pass_up(int site_class, bool maximise, Messages& messages) c
     }
     for (int state = 0; state < states_ && tree_.is_tip(node); ++state)
       foot[node][state] = static_cast<float>(allowed_[node] >> state & 1);
+    if (!tree_.is_tip(node)) join_children(node);
     // The meanings of an ambiguous tip are summed over either way.
     (maximise && !tree_.is_tip(node) ? through_branch<true>
                                      : through_branch<false>)(foot[node], transitions_.at(site_class, node), top[node]);
-    const std::span<float> above = foot.row(tree_.nodes[node].parent);
-    std::ranges::transform(above, top.row(node), above.begin(), std::multiplies());
-    const float largest = std::ranges::max(above);
-    for (float& value : above) value /= largest;
-    scale.multiply(largest);
   }
+  join_children(0);
   double at_root = 0;
   for (int state = 0; state < states_; ++state) {
     const double term = mixture_.frequencies[state] * foot[0][state];
@@ -124,7 +128,7 @@ void SiteAncestors::pass_up(int site_class, bool maximise, Messages& messages) c
   }
   // The root has no branch, but with this row it can be treated as if its parent were in state 0.
   top[0][0] = static_cast<float>(at_root);
-  log_weight = std::log(mixture_.weights[site_class]) + std::log(at_root) + scale.log();
+  log_weight = std::log(mixture_.weights[site_class]) + std::log(at_root) + std::numbers::ln2 * exponent;
 }
 
 void SiteAncestors::pass_down(int site_class, double share) {

@@ -53,6 +53,7 @@ class SiteAncestors {
   void complete_joint();
 
   const Tree& tree_;
+  std::vector<int> ends_;
   const DenseMixture& mixture_;
   const BranchTransitions& transitions_;
   int states_;

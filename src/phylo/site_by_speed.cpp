@@ -2,17 +2,18 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 #include <numeric>
 
-#include "codonbayes/numeric/special.hpp"
 #include "codonbayes/numeric/symmetric_eigen.hpp"
 #include "dense_rows.hpp"
+#include "polytomy.hpp"
 
 namespace codonbayes {
 
 SiteBySpeed::SiteBySpeed(const Tree& tree, const DenseMixture& mixture, const DoubleMatrix& tip_rows,
                          std::span<const Symbol> symbols)
-    : frequencies_(mixture.frequencies), row_of_(tree.size()) {
+    : ends_(tree.subtree_ends()), frequencies_(mixture.frequencies), row_of_(tree.size()) {
   const DoubleMatrix& generator = mixture.generators.front();
   const int states = generator.rows();
   std::vector<double> roots;
@@ -45,8 +46,8 @@ SiteBySpeed::SiteBySpeed(const Tree& tree, const DenseMixture& mixture, const Do
     Level& level = levels_[height];
     level.rows.assign(static_cast<int>(nodes[height].size()), states);
     for (const int node : nodes[height]) {
-      row_of_[node] = level.rows[static_cast<int>(level.parents.size())];
-      level.parents.push_back(tree.nodes[node].parent);
+      row_of_[node] = level.rows[static_cast<int>(level.nodes.size())];
+      level.nodes.push_back(node);
       level.lengths.push_back(mixture.lengths[node]);
       if (height == 0) std::ranges::copy(tip_rows.row(symbols[tree.nodes[node].taxon]), row_of_[node]);
     }
@@ -59,14 +60,18 @@ double SiteBySpeed::log_likelihood(double speed) {
   /// Keeps what rounding makes of an impossible change positive.
   constexpr double kFloor = 1e-60;
   const int states = tips_.columns();
-  for (Level& level : levels_) std::ranges::fill(level.rows.all(), 1);
   std::ranges::copy(tips_.all(), levels_[0].rows[0]);
-  LogProduct scale;
+  double exponent = 0;
+  const auto join = [&](int node) {
+    exponent += join_children_of(
+        ends_, node, states, [&](int child) { return row_of_[child]; }, row_of_[node]);
+  };
   std::vector<double> times;
   for (Level& level : std::span(levels_).first(levels_.size() - 1)) {
     if (&level == levels_.data()) {
       modes_ = tip_modes_;
     } else {
+      for (const int node : level.nodes) join(node);
       multiply(level.rows, to_modes_, modes_);
     }
     times = level.lengths;
@@ -74,17 +79,11 @@ double SiteBySpeed::log_likelihood(double speed) {
     // Adding exp(t Q) - I keeps the small probabilities of a short branch accurate.
     scale_by_decay(values_[0], times, modes_);
     products().add_product(across(modes_), from_modes_[0], from_modes_.stride(), level.rows[0]);
-    for (int row = 0; row < level.rows.rows(); ++row) {
-      double* const above = row_of_[level.parents[row]];
-      const double* const top = level.rows[row];
-      for (int state = 0; state < states; ++state) above[state] *= std::abs(top[state]) + kFloor;
-      const double sum = std::reduce(above, above + states);
-      if (sum > 1e-30) continue;
-      for (int state = 0; state < states; ++state) above[state] /= sum;
-      scale.multiply(sum);
-    }
+    for (double& value : level.rows.all()) value = std::abs(value) + kFloor;
   }
-  return scale.log() + std::log(std::inner_product(frequencies_.begin(), frequencies_.end(), row_of_[0], 0.0));
+  join(0);
+  return std::numbers::ln2 * exponent +
+         std::log(std::inner_product(frequencies_.begin(), frequencies_.end(), row_of_[0], 0.0));
 }
 
 }  // namespace codonbayes

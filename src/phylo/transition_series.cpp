@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <cstdint>
 #include <type_traits>
 
 // With X = I + Q / rate and z = rate * t, exp(t Q) = exp(-z) (I_0(z) + 2 sum_k I_k(z) T_k(X)), for the modified Bessel
@@ -11,7 +12,7 @@
 namespace codonbayes {
 namespace {
 
-/// Of the first weight that is left out, over that of the third power, which is the first to join all codons.
+/// Of the first weight that is left out, over that of the power which joins about all states.
 template <typename Real>
 constexpr double kSeriesTolerance = std::is_same_v<Real, float> ? 1e-6 : 1e-10;
 /// A branch with a larger z is halved until it has none, and its matrix is then squared as often.
@@ -21,8 +22,23 @@ constexpr int kMostSeriesTerms = 48;
 template <typename Real>
 constexpr Real kLeastProbability = std::is_same_v<Real, float> ? 1e-17 : 1e-60;
 
-int series_terms(double jumps, double tolerance) {
-  int terms = 3;
+/// The most steps that are needed from one state to another that it can reach.
+int diameter_of(const SparseRows& graph) {
+  const int states = static_cast<int>(graph.starts.size()) - 1;
+  std::vector<std::uint64_t> reached(states);
+  for (int state = 0; state < states; ++state) reached[state] = std::uint64_t{1} << state;
+  for (int steps = 0;; ++steps) {
+    const std::vector<std::uint64_t> before = reached;
+    for (int state = 0; state < states; ++state) {
+      for (int entry = graph.starts[state]; entry < graph.starts[state + 1]; ++entry)
+        reached[state] |= before[graph.columns[entry]];
+    }
+    if (reached == before) return steps;
+  }
+}
+
+int series_terms(double jumps, double tolerance, int joining_power) {
+  int terms = joining_power;
   // I_k / I_(k-1) is below both z / 2k and z / (z + k - 1).
   for (double above = 1, below = tolerance; above > below && terms < kMostSeriesTerms; above *= jumps) {
     ++terms;
@@ -35,9 +51,9 @@ int series_terms(double jumps, double tolerance) {
 struct SeriesWeights {
   SeriesWeights() = default;
 
-  SeriesWeights(double jumps, double tolerance) {
+  SeriesWeights(double jumps, double tolerance, int joining_power) {
     for (; jumps > kMostSeriesJumps && std::isfinite(jumps); jumps /= 2) ++squarings;
-    terms = series_terms(jumps, tolerance);
+    terms = series_terms(jumps, tolerance, joining_power);
     // Miller's recurrence, on I_k over (z / 2)^k. Scaling to a sum of 1 keeps the sums of probabilities exact.
     values[terms] = 0;
     values[terms - 1] = 1;
@@ -62,9 +78,10 @@ struct SeriesWeights {
 
 template <typename Real>
 struct BatchWeights {
-  BatchWeights(std::span<const double> lengths, double rate) : count(static_cast<int>(lengths.size())) {
+  BatchWeights(std::span<const double> lengths, double rate, int joining_power)
+      : count(static_cast<int>(lengths.size())) {
     for (int one = 0; one < count; ++one) {
-      of[one] = SeriesWeights(rate * lengths[one], kSeriesTolerance<Real>);
+      of[one] = SeriesWeights(rate * lengths[one], kSeriesTolerance<Real>, joining_power);
       terms = std::max(terms, of[one].terms);
     }
     for (int one = 0; one < count; ++one) {
@@ -91,29 +108,38 @@ void TransitionSeries<Real>::assign(const DoubleMatrix& generator, double longes
   never_changes_ = rate_ == 0;
   if (never_changes_) rate_ = 1;
 
-  const std::ptrdiff_t stride = Matrix(0, states_).stride();
-  terms_.reshape(series_terms(std::min(rate_ * longest, kMostSeriesJumps), kSeriesTolerance<Real>),
-                 static_cast<int>(states_ * stride));
-  std::fill(terms_[0], terms_[2], 0);
   forward_.starts.resize(1);
   forward_.columns.clear();
   forward_.values.clear();
   backward_.values.clear();
   const double time = 1 / rate_;
   for (int from = 0; from < states_; ++from) {
-    terms_[0][from * stride + from] = 1;
     for (int to = 0; to < states_; ++to) {
       if (to != from && generator[from][to] == 0 && generator[to][from] == 0) continue;
       const double stay = to == from ? 1 : 0;
       forward_.columns.push_back(to);
       forward_.values.push_back(2 * (stay + time * generator[from][to]));
       backward_.values.push_back(2 * (stay + time * generator[to][from]));
-      terms_[1][from * stride + to] = static_cast<Real>(backward_.values.back() / 2);
     }
     forward_.starts.push_back(static_cast<int>(forward_.columns.size()));
   }
-  backward_.starts = forward_.starts;
-  backward_.columns = forward_.columns;
+  if (backward_.columns != forward_.columns || backward_.starts != forward_.starts) {
+    backward_.starts = forward_.starts;
+    backward_.columns = forward_.columns;
+    // Three steps join nearly all codons, unless many have a frequency of 0. One step more is well within the
+    // tolerance.
+    joining_power_ = std::clamp(diameter_of(forward_) - 1, 3, kMostSeriesTerms / 2);
+  }
+
+  const std::ptrdiff_t stride = Matrix(0, states_).stride();
+  terms_.reshape(series_terms(std::min(rate_ * longest, kMostSeriesJumps), kSeriesTolerance<Real>, joining_power_),
+                 static_cast<int>(states_ * stride));
+  std::fill(terms_[0], terms_[2], 0);
+  for (int from = 0; from < states_; ++from) {
+    terms_[0][from * stride + from] = 1;
+    for (int entry = backward_.starts[from]; entry < backward_.starts[from + 1]; ++entry)
+      terms_[1][from * stride + backward_.columns[entry]] = static_cast<Real>(backward_.values[entry] / 2);
+  }
   for (int k = 2; k < terms_.rows(); ++k)
     products<Real>().sparse_product(backward_, terms_[k - 1], stride, nullptr, terms_[k - 2], terms_[k]);
   for (Real& value : terms_.row(0)) value += kLeastProbability<Real>;
@@ -121,7 +147,7 @@ void TransitionSeries<Real>::assign(const DoubleMatrix& generator, double longes
 
 template <typename Real>
 void TransitionSeries<Real>::transitions(std::span<const double> lengths, Real* matrices) const {
-  const BatchWeights<Real> weights(lengths, rate_);
+  const BatchWeights<Real> weights(lengths, rate_, joining_power_);
   products<Real>().multiply(weights.matrix(), terms_[0], size(), matrices);
   for (int one = 0; one < weights.count; ++one, matrices += size()) {
     if (weights.of[one].squarings == 0) continue;
@@ -157,7 +183,7 @@ void TransitionSeries<Real>::pull_back_squarings(double length, int squarings, R
 template <typename Real>
 void TransitionSeries<Real>::pull_back(std::span<const double> lengths, Real* by_matrices, double* by_lengths,
                                        Matrix& sums) const {
-  const BatchWeights<Real> weights(lengths, rate_);
+  const BatchWeights<Real> weights(lengths, rate_, joining_power_);
   for (int one = 0; one < weights.count; ++one) {
     if (const int squarings = weights.of[one].squarings; squarings > 0)
       pull_back_squarings(lengths[one], squarings, by_matrices + static_cast<std::ptrdiff_t>(one) * size());

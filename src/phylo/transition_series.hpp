@@ -25,6 +25,8 @@ class TransitionSeries {
   void assign(const DoubleMatrix& generator, double longest);
 
   [[nodiscard]] bool never_changes() const { return never_changes_; }
+  /// Whether some states are over four steps apart, which is below the least probability of single precision.
+  [[nodiscard]] bool has_far_states() const { return joining_power_ > 3; }
   /// Of the values in a matrix, with their padding.
   [[nodiscard]] int size() const { return terms_.stride(); }
 
@@ -45,6 +47,7 @@ class TransitionSeries {
   int states_ = 0;
   double rate_ = 1;
   bool never_changes_ = true;
+  int joining_power_ = 3;
   SparseRows forward_;   ///< Twice I + Q / rate.
   SparseRows backward_;  ///< Its transpose.
   Matrix terms_;         ///< Each row is a whole polynomial of that transpose.

@@ -20,11 +20,12 @@ class SiteBySpeed {
  private:
   /// The branches that have the same number of others on their longest way to a tip go up together.
   struct Level {
-    std::vector<int> parents;
+    std::vector<int> nodes;
     std::vector<double> lengths;
     DoubleMatrix rows;
   };
 
+  std::vector<int> ends_;  ///< Of the subtrees.
   std::vector<double> frequencies_;
   /// Q = transpose(from_modes_) * diag(values_) * transpose(to_modes_).
   DoubleMatrix values_;
