@@ -36,6 +36,16 @@ def scatter(runs: list[Estimate]) -> float:
     return statistics.variance(run.mean for run in runs) / statistics.fmean(run.error ** 2 for run in runs)
 
 
+def overall_ratio(runs: list[dict[str, Estimate]], names: list[str]) -> float:
+    return math.sqrt(statistics.fmean(scatter([run[name] for run in runs]) for name in names))
+
+
+def error_of_overall_ratio(runs: list[dict[str, Estimate]], names: list[str]) -> float:
+    """By the jackknife over runs, since the quantities of one run err together."""
+    without_one = [overall_ratio(runs[:left] + runs[left + 1:], names) for left in range(len(runs))]
+    return math.sqrt((len(runs) - 1) * statistics.pvariance(without_one))
+
+
 def chance_of_more(ratio: float, degrees: int) -> float:
     """The upper tail of a chi-squared variate over its degrees, by Wilson and Hilferty's cube root."""
     variance = 2 / (9 * degrees)
@@ -61,7 +71,8 @@ def main() -> None:
               f"\t{chance_of_more(max(values), len(runs) - 1):.2g}")
     limit = FALSE_ALARMS / len(ratios)
     failed = [name for name, ratio in ratios.items() if chance_of_more(ratio, len(runs) - 1) < limit]
-    print(f"\nAll {len(ratios)} quantities: {math.sqrt(statistics.fmean(ratios.values())):.2f}."
+    print(f"\nAll {len(ratios)} quantities: {overall_ratio(runs, list(ratios)):.2f}"
+          f" +- {error_of_overall_ratio(runs, list(ratios)):.2f}."
           f" With p below {limit:.2g}: {', '.join(failed) or 'none'}.")
     sys.exit(1 if failed else 0)
 
