@@ -72,8 +72,8 @@ double AugmentedData::sum_over_sites(Precision precision) const {
 }
 
 void AugmentedData::iterate(bool adapting, Randomness& random, const std::function<void()>& update_parameters) {
-  // Draws one round apart are so alike that storing both would add next to nothing.
-  constexpr int kRounds = 2;
+  // The number is odd, since overrelaxing twice brings a well-determined length back to where it was.
+  constexpr int kRounds = 3;
   for (int round = 0; round < kRounds; ++round) {
     update_parameters();
     redraw(adapting, random);
