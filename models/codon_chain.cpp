@@ -31,7 +31,10 @@ class CodonChain final : public DeclaredSampler {
   void advance(Step step) override {
     Randomness random(key_.seed, key_.chain, step.iteration);
     if (!data_.histories().drawn()) start(random);
-    data_.iterate(step.adapting, random, [&] { update_parameters(step.adapting, random); });
+    constexpr int kManySweeps = 30;
+    data_.iterate(
+        step.adapting, random, [&] { update_parameters(step.adapting, random); },
+        profiles_->sweeps_in_round(1) >= kManySweeps);
   }
 
   static double log_likelihood(const CodonParts& parts, Analysis analysis) {

@@ -71,13 +71,15 @@ double AugmentedData::sum_over_sites(Precision precision) const {
   return std::accumulate(sites.begin(), sites.end(), 0.0);
 }
 
-void AugmentedData::iterate(bool adapting, Randomness& random, const std::function<void()>& update_parameters) {
+void AugmentedData::iterate(bool adapting, Randomness& random, const std::function<void()>& update_parameters,
+                            bool update_is_dear) {
   // The number is odd, since overrelaxing twice brings a well-determined length back to where it was.
   constexpr int kRounds = 3;
   for (int round = 0; round < kRounds; ++round) {
+    if (round > 0) update_is_dear ? redraw(adapting, random) : stir(random);
     update_parameters();
-    redraw(adapting, random);
   }
+  redraw(adapting, random);
 }
 
 void AugmentedData::redraw(bool adapting, Randomness& random) {
@@ -86,6 +88,15 @@ void AugmentedData::redraw(bool adapting, Randomness& random) {
   if (adapting) return;
   ++proposed_;
   for (std::size_t site = 0; site < accepted.size(); ++site) accepted_[site] += accepted[site];
+}
+
+// Where the branches have tables of their own, making those costs so much that a local change saves little.
+void AugmentedData::stir(Randomness& random) {
+  constexpr int kManyTables = 8;
+  const SiteProcesses processes = processes_();
+  if (*std::ranges::max_element(processes.branch_class) < kManyTables)
+    return histories_.stir(processes, random.family());
+  histories_.redraw(processes, random.family());
 }
 
 void AugmentedData::adopt(std::vector<History> histories, Randomness& random) {

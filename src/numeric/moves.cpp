@@ -6,9 +6,8 @@ namespace codonbayes {
 // law invariant, so the test is on the ratio of the true density of z to it.
 double overrelax_gamma(double value, double shape, Stream& stream) {
   // Far out in the upper tail there is no far side to go to, and a skewed law is often there. A fresh draw gets back.
-  // It also changes the distance from the mode, which the log-likelihood follows.
   constexpr double kLeastShape = 3;
-  constexpr double kShareFresh = 0.25;
+  constexpr double kShareFresh = 0.125;
   if (shape < kLeastShape || stream.uniform() < kShareFresh) return stream.gamma(shape);
   const double d = shape - 1.0 / 3;
   const double c = 1 / std::sqrt(9 * d);

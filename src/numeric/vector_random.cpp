@@ -39,6 +39,13 @@ void fill_small_log_gamma(Stream& stream, float shape, std::span<float> values) 
   }
 }
 
+void negate_logarithms(std::span<float> values) {
+  const hn::CappedTag<float, 16> d;
+  for (std::size_t i = 0; i < values.size(); i += hn::Lanes(d)) {
+    hn::StoreU(hn::Neg(hn::Log(d, hn::LoadU(d, &values[i]))), d, &values[i]);
+  }
+}
+
 // The method of Box and Muller, on the two halves.
 void make_normal(std::span<float> uniforms) {
   const hn::CappedTag<float, 16> d;
@@ -58,11 +65,17 @@ HWY_AFTER_NAMESPACE();
 namespace codonbayes {
 
 HWY_EXPORT(fill_small_log_gamma);
+HWY_EXPORT(negate_logarithms);
 HWY_EXPORT(make_normal);
 
 void Stream::fill_normal(std::span<float> values) {
   fill_uniform(values);
   HWY_DYNAMIC_DISPATCH(make_normal)(values);
+}
+
+void Stream::fill_exponential(std::span<float> values) {
+  fill_uniform(values);
+  HWY_DYNAMIC_DISPATCH(negate_logarithms)(values);
 }
 
 void Stream::fill_log_gamma(double shape, std::span<float> values) {

@@ -11,6 +11,7 @@
 #include "conditional_history.hpp"
 #include "pruning.hpp"
 #include "series_fit.hpp"
+#include "skeleton.hpp"
 
 namespace codonbayes {
 namespace {
@@ -25,6 +26,8 @@ constexpr double kShareWithSpare = 1.0 / 32;
 /// One thread's memory.
 struct Workspace {
   Pruners pruners;
+  JumpProcess<float> stirred;
+  Skeleton skeleton;
   History proposal;
 };
 
@@ -71,6 +74,20 @@ Histories::Outcome Histories::redraw(const SiteProcesses& processes, const Strea
     }
   });
   return {std::accumulate(log_likelihoods.begin(), log_likelihoods.end(), 0.0), std::move(accepted)};
+}
+
+void Histories::stir(const SiteProcesses& processes, const StreamFamily& streams) {
+  ++revision_;
+  const BranchLine line(trees_.lengths_with_data(processes.lengths));
+  for_each_capped_batch(trees_, processes, [&](std::span<const int> sites, const CappedProcess& capped) {
+    auto& [pruners, process, skeleton, proposal] = workspace();
+    process.reset(trees_, processes.branch_class, capped.uncapped(), capped.cap(), /*most_terms=*/2);
+    for (const int site : sites) {
+      Stream stream = streams.at(site);
+      skeleton.build(trees_, line, histories_[site], process, stream);
+      if (skeleton.redraw(trees_, site, process, stream, proposal)) capped.offer(proposal, histories_[site], stream);
+    }
+  });
 }
 
 void Histories::assign(std::vector<History> histories) {

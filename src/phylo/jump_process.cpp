@@ -10,6 +10,7 @@ void JumpProcess<T>::reset(const SiteTrees& trees, std::span<const int> branch_c
                            double rate, int most_terms) {
   trees_ = &trees;
   branch_class_ = branch_class;
+  rate_ = rate;
   most_terms_ = most_terms;
   std::ranges::copy(process.root, root_.begin());
   tables_.resize(process.tables.size());

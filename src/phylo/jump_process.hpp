@@ -17,6 +17,7 @@ class JumpProcess {
   void reset(const SiteTrees& trees, std::span<const int> branch_class, const GroupProcess& process, double rate,
              int most_terms);
 
+  [[nodiscard]] double rate() const { return rate_; }
   [[nodiscard]] const CodonVector<T>& root() const { return root_; }
   [[nodiscard]] const JumpTable<T>& table(int node) const { return tables_[branch_class_[node]]; }
 
@@ -38,6 +39,7 @@ class JumpProcess {
 
   const SiteTrees* trees_ = nullptr;
   std::span<const int> branch_class_;
+  double rate_ = 0;
   int most_terms_ = 0;
   CodonVector<T> root_{};
   std::vector<JumpTable<T>> tables_;

@@ -9,10 +9,15 @@ namespace codonbayes {
 
 SiteTrees::SiteTrees(const Tree& tree, const Alignment& alignment, const GeneticCode& code)
     : end_(tree.subtree_ends()),
+      tips_below_(tree.size()),
       has_data_(tree.size()),
       symbols_(alignment.sites * tree.nodes.size(), kMissing),
       observed_(alignment.sites) {
   for (const Node& node : tree.nodes) parent_.push_back(node.parent);
+  for (int node = nodes() - 1; node > 0; --node) {
+    if (tree.is_tip(node)) tips_below_[node] = 1;
+    tips_below_[parent_[node]] += tips_below_[node];
+  }
   for (std::size_t symbol = 0; symbol <= kMissing + alignment.ambiguities.size(); ++symbol) {
     codons_.push_back(alignment.codons(static_cast<Symbol>(symbol), code));
   }

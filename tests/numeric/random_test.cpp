@@ -52,6 +52,16 @@ TEST(Random, LogGammaFollowsItsLawAtEveryShape) {
   }
 }
 
+TEST(Random, BatchesOfExponentialsFollowTheirLaw) {
+  Stream stream = Randomness(1, 0, 0).stream();
+  on_every_target([&] {
+    std::vector<float> values(kDraws);
+    stream.fill_exponential(values);
+    for (float& value : values) value = std::log(value);
+    expect_log_gamma_law(values, 1);
+  });
+}
+
 TEST(Random, BatchesOfNormalsFollowTheirLaw) {
   Stream stream = Randomness(1, 0, 0).stream();
   on_every_target([&] {

@@ -104,28 +104,45 @@ struct Case {
   AminoAcidVector log_profile;
   std::vector<double> sizes = {1};
   std::vector<int> branches = {1, 2, 3, 5, 7};
+  /// A capped codon has no idle jumps, so stirring cannot spread it up the tree, and only has to keep the law.
+  bool has_capped_ancestors = false;
 };
 
 std::ostream& operator<<(std::ostream& out, const Case& example) { return out << example.name; }
 
-using HistoryLaw = testing::TestWithParam<Case>;
+class HistoryLaw : public testing::TestWithParam<Case> {
+ protected:
+  /// Every site is a chain of its own. They start from histories under other rates, so a move that does nothing fails.
+  static void expect_convergence(const std::function<void(Histories&, const SiteProcesses&, Randomness&)>& run) {
+    constexpr int kSites = 4000;
+    const Case& example = GetParam();
+    const Tree tree = tree_from_parents(kParents, example.lengths);
+    const Alignment alignment = alignment_from_columns(tree, std::vector(kSites, example.column));
+    const SiteTrees trees(tree, alignment, {});
+    Histories histories(trees);
+    Randomness random(1, 0, 0);
+    OneProfile other(tree, kSites, example.log_profile, {0.7});
+    for (double& length : other.lengths) length *= 1.5;
+    histories.redraw(other.processes(), random.family());
 
-// Every site is a chain of its own. They start from histories under other rates, so a move that does nothing fails.
+    const OneProfile model(tree, kSites, example.log_profile, example.sizes);
+    run(histories, model.processes(), random);
+    expect_conditional_law(tree, alignment, model, histories.all(), example.branches);
+  }
+};
+
 TEST_P(HistoryLaw, IsReachedByRedrawing) {
-  constexpr int kSites = 4000;
-  const Case& example = GetParam();
-  const Tree tree = tree_from_parents(kParents, example.lengths);
-  const Alignment alignment = alignment_from_columns(tree, std::vector(kSites, example.column));
-  const SiteTrees trees(tree, alignment, {});
-  Histories histories(trees);
-  Randomness random(1, 0, 0);
-  OneProfile other(tree, kSites, example.log_profile, {0.7});
-  for (double& length : other.lengths) length *= 1.5;
-  histories.redraw(other.processes(), random.family());
+  expect_convergence([](Histories& histories, const SiteProcesses& processes, Randomness& random) {
+    for (int pass = 0; pass < 40; ++pass) histories.redraw(processes, random.family());
+  });
+}
 
-  const OneProfile model(tree, kSites, example.log_profile, example.sizes);
-  for (int pass = 0; pass < 40; ++pass) histories.redraw(model.processes(), random.family());
-  expect_conditional_law(tree, alignment, model, histories.all(), example.branches);
+TEST_P(HistoryLaw, IsReachedByStirring) {
+  expect_convergence([](Histories& histories, const SiteProcesses& processes, Randomness& random) {
+    for (int pass = 0; pass < 40 && GetParam().has_capped_ancestors; ++pass)
+      histories.redraw(processes, random.family());
+    for (int pass = 0; pass < 150; ++pass) histories.stir(processes, random.family());
+  });
 }
 
 const std::vector<double> kOrdinary{0.3, 0.1, 0.2, 0.05, 0.15, 0.1, 0.25};
@@ -136,8 +153,8 @@ INSTANTIATE_TEST_SUITE_P(
     Sites, HistoryLaw,
     testing::Values(Case{"Ordinary", kOrdinary, "GCT GTT GCC GTT TCT", kMild},
                     Case{"LongBranches", {6, 0.5, 2, 0.1, 1, 0.3, 0.2}, "GCT GTT GCC GTT TCT", kMild},
-                    Case{"UnfitTip", kOrdinary, "GCT GCC GCT GTT GCA", kStiff},
-                    Case{"UnfitRoot", kOrdinary, "GCT GAT GCT GTT GCA", kStiff},
+                    Case{"UnfitTip", kOrdinary, "GCT GCC GCT GTT GCA", kStiff, {1}, {1, 2, 3, 5, 7}, true},
+                    Case{"UnfitRoot", kOrdinary, "GCT GAT GCT GTT GCA", kStiff, {1}, {1, 2, 3, 5, 7}, true},
                     Case{"FitnessValley", kOrdinary, "TCT AGT AGC TCA TCT", log_profile_of({{'S', 1}}, 1e-4)},
                     Case{"Ambiguous", kOrdinary, "GCT/GTT GTT --- TCT/TCC/GCA GCA", kMild},
                     Case{"MissingClade", kOrdinary, "GCT --- --- GTT TCT", kMild, {1}, {1, 5, 6, 7}},

@@ -22,14 +22,18 @@ class AugmentedData {
   [[nodiscard]] Histories& histories() { return histories_; }
   [[nodiscard]] double log_likelihood() const { return sum_over_sites(Precision::kFull); }
 
-  /// One iteration: rounds of `update_parameters`, after each of which the histories are redrawn.
-  void iterate(bool adapting, Randomness& random, const std::function<void()>& update_parameters);
+  /// One iteration: rounds of `update_parameters`, between which the histories are stirred and after which they are
+  /// redrawn. Beside a dear update, redrawing adds little time, and it then takes the place of stirring.
+  void iterate(bool adapting, Randomness& random, const std::function<void()>& update_parameters,
+               bool update_is_dear = false);
   /// Also computes `lnL_capped`.
   void redraw(bool adapting, Randomness& random);
   /// Takes the histories with which the alignment was simulated.
   void adopt(std::vector<History> histories, Randomness& random);
 
  private:
+  /// Moves the histories in whichever way gives the most for its cost.
+  void stir(Randomness& random);
   [[nodiscard]] double sum_over_sites(Precision precision) const;
 
   std::function<SiteProcesses()> processes_;

@@ -35,6 +35,8 @@ class Stream {
   /// Fills pairs of whole vectors, so the size must be a multiple of 32.
   void fill_normal(std::span<float> values);
   double exponential();
+  /// Fills whole vectors, so the size must be a multiple of 16.
+  void fill_exponential(std::span<float> values);
   int poisson(double mean);
   /// Of rate 1.
   double gamma(double shape);

@@ -11,10 +11,10 @@
 
 namespace codonbayes {
 
-/// A substitution history for every site, and the move that leaves their posterior invariant.
+/// A substitution history for every site, and the moves that leave their posterior invariant.
 ///
-/// Unfit codons leave so fast that uniformizing them would take hundreds of terms. The move therefore proposes from a
-/// process whose exit rates are capped, and accepts by the ratio of true to capped path densities.
+/// Unfit codons leave so fast that uniformizing them would take hundreds of terms. Both moves therefore propose from a
+/// process whose exit rates are capped, and accept by the ratio of true to capped path densities.
 class Histories {
  public:
   struct Outcome {
@@ -26,6 +26,8 @@ class Histories {
 
   /// Proposes each site's history afresh, by pruning. A site without a history takes the proposal.
   Outcome redraw(const SiteProcesses& processes, const StreamFamily& streams);
+  /// Changes each history locally, for a small part of the cost of `redraw`.
+  void stir(const SiteProcesses& processes, const StreamFamily& streams);
   void assign(std::vector<History> histories);
   [[nodiscard]] History& edit(int site) {
     ++revision_;

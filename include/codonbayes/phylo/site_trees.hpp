@@ -28,6 +28,7 @@ class SiteTrees {
   [[nodiscard]] int parent(int node) const { return parent_[node]; }
   /// One past the last node of the subtree.
   [[nodiscard]] int end(int node) const { return end_[node]; }
+  [[nodiscard]] int tips_below(int node) const { return tips_below_[node]; }
 
   /// Whether any site has data below a branch.
   [[nodiscard]] bool has_data(int node) const { return has_data_[node] != 0; }
@@ -63,6 +64,7 @@ class SiteTrees {
 
   std::vector<int> parent_;
   std::vector<int> end_;
+  std::vector<int> tips_below_;
   std::vector<std::uint8_t> has_data_;
   std::vector<double> share_alone_;
   std::vector<Symbol> symbols_;
