@@ -17,9 +17,9 @@ struct GammaScores {
   double log_uniform;
 };
 
-class GammaLaw {
+class ScoredGamma {
  public:
-  explicit GammaLaw(double shape)
+  explicit ScoredGamma(double shape)
       : shape_(shape),
         d_(shape + 2.0 / 3),
         log_d_(std::log(d_)),
@@ -59,7 +59,7 @@ void move_sharpness(const std::function<double(const FloatMatrix&)>& log_likelih
   stream.fill_log_gamma(base.concentration(), log_totals);
   std::vector<GammaScores> scores;
   for (int a = 0; a < kAminoAcids; ++a) {
-    const GammaLaw law(base.shape(a));
+    const ScoredGamma law(base.shape(a));
     for (int column = 0; column < columns; ++column)
       scores.push_back(law.scores(log_fitness[a][column] + log_totals[column], stream));
   }
@@ -68,7 +68,7 @@ void move_sharpness(const std::function<double(const FloatMatrix&)>& log_likelih
   const auto set_profiles = [&] {
     double log_prior = base.log_density_if_scaled({}, 0, log_factor);
     for (int a = 0; a < kAminoAcids; ++a) {
-      const GammaLaw law(base.shape(a) * std::exp(-log_factor));
+      const ScoredGamma law(base.shape(a) * std::exp(-log_factor));
       for (int column = 0; column < columns; ++column)
         log_fitness[a][column] = static_cast<float>(law.log_variate(scores[a * columns + column], log_prior));
     }
